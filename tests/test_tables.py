@@ -344,3 +344,14 @@ def test_a_taxonomy_does_not_name_the_series(load):
 def test_a_series_that_is_mostly_text_is_refused(load):
     with pytest.raises(hl.InputError, match="line 3, column 'NA': the count 'few'"):
         load(BY_DAY.assign(NA=[4, "few", "few"]).to_csv(index=False))
+
+
+@pytest.mark.parametrize("header", ["date,count,tag", "date,value,rain"])
+def test_two_series_do_not_pass_for_tags_and_their_counts(load, header):
+    content = f"{header}\n2024-01-01,5,7\n2024-01-02,6,9\n2024-01-03,4,8\n"
+    last = header.rpartition(",")[2]
+    with pytest.raises(hl.InputError, match=f"{last!r} could hold tags or sizes"):
+        load(content)
+    assert list(load(content, tag_column=last).names) == ["7", "8", "9"]
+    one_numbered_series = content.replace(",9", ",7").replace(",8", ",7")
+    assert load(one_numbered_series).counts.loc["7"].tolist() == [5, 6, 4]

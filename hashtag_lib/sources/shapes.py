@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 import pyarrow.parquet as pq
@@ -146,13 +147,28 @@ def _row_per_period(
         tag in words
         or (len(others) < 20 and len(set(times)) < 0.6 * len(times))
         or len(others) <= 3 * len(words) + 2 * (table.find("id") is not None)
-        or (count is not None and len(others) <= (2 if tag is None else 4))
     )
     if long:
+        return None
+    if count is not None and len(others) <= (2 if tag is None else 4):
+        for at in set(others) - {count} if tag is None else [tag]:
+            _refuse_sizes_as_tags(table, time, at)
         return None
     # A column with any number in it is a series, so that its other cells are refused.
     remarks = {at for at in words if not any(row[at].isdigit() for row in table.sample)}
     return _wide(table, None, time, set(others) - remarks, "does not hold sizes")
+
+
+def _refuse_sizes_as_tags(table: Table, time: int, tag: int) -> None:
+    """In a long table, rows that share no period run through one series at a time."""
+    times, tags = ([row[at] for row in table.sample] for at in (time, tag))
+    changes = sum(first != second for first, second in pairwise(tags))
+    if len(set(times)) == len(times) and 2 * changes >= len(tags) and not _calendar(table, time):
+        raise InputError(
+            f"The column {table.columns[tag]!r} could hold tags or sizes: {table.described}. If "
+            f"tags, set tag_column={table.columns[tag]!r}. If each column is a series, rename the "
+            "one that is called a count."
+        )
 
 
 def _row_per_series(table: Table, tag: int | None) -> Shape | None:
