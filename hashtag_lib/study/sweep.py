@@ -15,7 +15,7 @@ from ..panel import Source
 from .execution import Outcome, Task
 from .grid import Grid
 from .inputs import STORED_AS, Inputs
-from .outputs import Folder, json_bytes
+from .outputs import FORMAT_VERSION, Folder, json_bytes
 from .parameters import Parameters
 from .run import Result, versions
 from .tables import csv_bytes
@@ -72,7 +72,8 @@ def sweep(grid: Grid, out: Path, scheduler: str | None = None) -> Result:
                     f"Point {at} ({point}), {notebook.name} {result['status']}: {result['message']}"
                 )
     numbers = pd.DataFrame(rows, columns=["point", *COLUMNS]).set_index("point")
-    files = {TABLE: csv_bytes(pd.concat([labels.loc[numbers.index], numbers], axis=1))}
+    table = pd.concat([labels.loc[numbers.index], numbers], axis=1)
+    files = {TABLE: csv_bytes(table.assign(format_version=FORMAT_VERSION))}
     folder.write(files | _figures(labels, numbers, [*sources.values()]), replace_all=True)
     tally = (
         f"{len(labels)} points. Notebooks run: {len(waiting)}; reused: {len(tasks) - len(waiting)}."
