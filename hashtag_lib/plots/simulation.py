@@ -56,9 +56,14 @@ def variants(
 ) -> Axes:
     """The data and the law of each variant of the model (Fig. 8)."""
     ax, x = curve(data, ax, label="Data", linewidth=2, zorder=3), grid(data)
-    colours = sns.color_palette("blend:#e3b505,#d55e00,#a23b72,#0072b2", len(laws))
-    for (name, law), colour in zip(laws.items(), colours, strict=True):
-        label = name.capitalize() + ("" if law.status == "ok" else ", no stationary law")
+    # Variants that coincide share a line, since one would hide the others.
+    alike: dict[bytes, list[str]] = {}
+    for name, law in laws.items():
+        alike.setdefault(law.ccdf(x).round(9).tobytes() + law.status.encode(), []).append(name)
+    colours = sns.color_palette("blend:#e3b505,#d55e00,#a23b72,#0072b2", len(alike))
+    for names, colour in zip(alike.values(), colours, strict=True):
+        law = laws[names[0]]
+        label = " = ".join(names).capitalize() + ", no stationary law" * (law.status != "ok")
         ax.plot(x, law.ccdf(x), "-" if law.status == "ok" else ":", color=colour, label=label)
     return _frame(ax, data, intervals)
 
