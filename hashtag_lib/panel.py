@@ -178,6 +178,15 @@ class Panel:
         at = np.flatnonzero((np.diff(self.series) == 0) & (np.diff(self.period) == 1))
         return Steps(self.series[at], self.period[at], self.sizes[at], self.sizes[at + 1])
 
+    def cells_by_period(self) -> list[Ints]:
+        """The positions of each period's cells. A missing period has none."""
+        ends = np.cumsum(np.bincount(self.period, minlength=len(self.periods)))
+        return np.split(np.argsort(self.period, kind="stable"), ends[:-1])
+
+    def above(self, floor: float) -> "Panel":
+        """The panel as it would be with another floor."""
+        return replace(self, floor=float(floor)).where(self.sizes >= floor)
+
     def persistent(self) -> "Panel":
         """The series present in every usable period."""
         return self.select(np.bincount(self.series, minlength=self.n_series) == self.n_periods)

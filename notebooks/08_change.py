@@ -114,14 +114,13 @@ volumes(tiny)[0].round(2)
 # %%
 asked = study.parameters
 options = {name: getattr(asked, name) for name in ("population", "normalise", "xmin", "seed")}
-window = study.whole.window(asked.start, asked.end, PAPER_PERIODS)
 sides = change = None
 with study.attempt():
     if (asked.other, asked.other_start, asked.other_end) == (None, None, None):
-        both = neighbours(study.whole, window)
+        both = neighbours(study.whole, study.window)
     else:
         source = study.read(asked.other) if asked.other else study.whole
-        both = window, source.window(asked.other_start, asked.other_end, PAPER_PERIODS)
+        both = study.window, source.window(asked.other_start, asked.other_end, PAPER_PERIODS)
     change, sides = hl.compare(*both, edges=asked.edges, **options), both
 
 # %%
@@ -224,7 +223,7 @@ with study.attempt():
 
 # %%
 with study.attempt():
-    tried = robustness(study.whole, window, sides, edges=asked.edges, **options)
+    tried = robustness(study.whole, study.window, sides, edges=asked.edges, **options)
     study.table(
         "robustness",
         tried.table,

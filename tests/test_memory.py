@@ -152,7 +152,7 @@ def test_simulate_gives_the_same_paths_on_any_number_of_threads(monkeypatch):
     model, paths = hl.MemoryModel.fit(hl.Panel.from_matrix(reverting(300, median=3))), []
     for threads in "13":
         monkeypatch.setenv("NUMBA_NUM_THREADS", threads)
-        paths.append(model.simulate(3000, 200, seed=1, keep_last=5))
+        paths.append(model.simulate(3e3, 2e2, seed=1, keep_last=5))
     assert paths[0].shape == (3000, 5) and (paths[0] == 0).any()
     assert np.array_equal(*paths)
 

@@ -82,9 +82,7 @@ def position(panel: Panel, name: str) -> int:
 
 def columns(panel: Panel) -> Iterator[tuple[int, Floats]]:
     """Each usable period's position and sizes, 0 for silent, without building the full table."""
-    in_order = np.argsort(panel.period, kind="stable")
-    ends = np.cumsum(np.bincount(panel.period, minlength=len(panel.periods)))
-    for period, cells in enumerate(np.split(in_order, ends[:-1])):
+    for period, cells in enumerate(panel.cells_by_period()):
         if not panel.missing[period]:
             sizes = np.zeros(panel.n_series)
             sizes[panel.series[cells]] = panel.sizes[cells]

@@ -1,6 +1,6 @@
 """The paper's model: growth rates drawn independently, given the size's interval."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -104,15 +104,11 @@ class GrowthModel:
         `start` is one size for all series, or a size for each, which then sets their number. By
         default starts are uniform from the floor to 100,000 times the floor.
         """
-        check_series(n_series)
-        n_series, n_steps = int(n_series), int(n_steps)  # people write 2e5
-        if start is None:
-            floor, rng = self.intervals.edges[0], np.random.default_rng([seed, 1])
-            start = floor * rng.integers(1, PAPER_LARGEST_START + 1, n_series)
-        elif np.ndim(start) == 0:
-            start = np.full(n_series, start)
-        paths = sample(self.process, start, n_steps, seed, 1 if keep_last is None else keep_last)
-        return paths[:, 0] if keep_last is None else paths
+
+        def uniform(rng: np.random.Generator, n: int) -> Floats:
+            return rng.integers(1, PAPER_LARGEST_START + 1, n) * np.float64(self.intervals.edges[0])
+
+        return simulated(self.process, uniform, n_series, n_steps, seed, start, keep_last)
 
     def forecast(self, panel: Panel, horizon: int = 7, draws: int = 200, seed: int = 0) -> Forecast:
         """Paths of each series from its last size in `panel`, or from the floor if it is silent."""
@@ -126,6 +122,24 @@ class GrowthModel:
         )
 
 
-def check_series(n_series: int) -> None:
+def simulated(
+    process: Process,
+    draw_starts: Callable[[np.random.Generator, int], Floats],
+    n_series: int,
+    n_steps: int,
+    seed: int,
+    start: ArrayLike | None,
+    keep_last: int | None,
+    shocks: Floats | None = None,
+) -> Floats:
+    """What any model's `simulate` returns. `draw_starts` serves where no `start` is given."""
     if not 1 <= n_series <= MAX_KEPT_SIZES:
         raise InputError(f"n_series must be from 1 to {MAX_KEPT_SIZES:,}, not {n_series:,}.")
+    n_series, n_steps = int(n_series), int(n_steps)  # people write 2e5
+    if start is None:
+        start = draw_starts(np.random.default_rng([seed, 1]), n_series)
+    elif np.ndim(start) == 0:
+        start = np.full(n_series, start)
+    kept = 1 if keep_last is None else int(keep_last)
+    paths = sample(process, start, n_steps, seed, kept, shocks=shocks)
+    return paths[:, 0] if keep_last is None else paths

@@ -13,7 +13,7 @@ from ..arrays import Floats, Ints
 from ..errors import InputError
 from ..panel import Panel
 from .forecast import Forecast, columns, run_forward, steps_needed
-from .growth_model import PAPER_SERIES, check_series
+from .growth_model import PAPER_SERIES, simulated
 from .law import Law
 from .process import (
     GAP,
@@ -27,7 +27,7 @@ from .process import (
     unit_of,
     whole_units,
 )
-from .sampler import remember, sample
+from .sampler import remember
 from .shocks import draw_shocks, measure_shocks
 
 CLASS_MOVES = 100  # a class holds about this many moves or more
@@ -98,16 +98,14 @@ class MemoryModel:
         the first fitted period. The run meets the shared shocks of the fitted periods and none
         after them, so that one as long as the fitted panel resembles it.
         """
-        check_series(n_series)
-        if start is None:
-            _, first = next(columns(self.panel))
-            start = np.random.default_rng([seed, 1]).choice(first, n_series)
-        elif np.ndim(start) == 0:
-            start = np.full(n_series, start)
-        kept = 1 if keep_last is None else keep_last
+
+        def as_at_first(rng: np.random.Generator, n: int) -> Floats:
+            return rng.choice(next(columns(self.panel))[1], n)
+
         shocks = np.nan_to_num(self.shocks[None, np.argmin(self.panel.missing) + 1 :])
-        paths = sample(self.process, start, n_steps, seed, kept, shocks=shocks)
-        return paths[:, 0] if keep_last is None else paths
+        return simulated(
+            self.process, as_at_first, n_series, n_steps, seed, start, keep_last, shocks
+        )
 
     def stationary(self) -> Law:
         """The law of the sizes present after a long run, since a state has too many parts to solve.

@@ -22,7 +22,7 @@ def reshaped(panel: Panel, options: ReadOptions) -> Panel:
     if options.exclude:
         panel = _excluding(panel, options.exclude)
     if options.floor is not None:
-        panel = _above(panel, options.floor)
+        panel = _floored(panel, options.floor)
     if options.start is not None or options.end is not None:
         panel = panel.window(options.start, options.end)
     return panel if panel is before else settled(panel)
@@ -92,7 +92,7 @@ def _excluding(panel: Panel, exclude: tuple[Label, ...]) -> Panel:
     return panel.where(~chosen[panel.period])
 
 
-def _above(panel: Panel, floor: float) -> Panel:
+def _floored(panel: Panel, floor: float) -> Panel:
     """With sizes below `floor` absent. A floor below the smallest size says that none was cut."""
     kept = panel.sizes >= floor
     if floor <= 0 or not kept.any():
@@ -101,4 +101,4 @@ def _above(panel: Panel, floor: float) -> Panel:
         )
     notes = () if kept.all() else (f"Sizes below {floor:g} count as absent.",)
     source = replace(panel.source, notes=panel.source.notes + notes)
-    return replace(panel, floor=float(floor), source=source).where(kept)
+    return replace(panel, source=source).above(floor)

@@ -17,7 +17,7 @@ from ..panel import Panel
 from .exponents import bend_sums, exponent_sums, knee_of, tail_start
 from .growth import moment_terms, sigma_of
 from .largest import direction
-from .population import above, choose, normalised, thinned, volume_ranks, volume_shift, volumes
+from .population import choose, normalised, thinned, volume_ranks, volume_shift, volumes
 from .resampling import MIN_SERIES, Estimate, Sums, difference, effective_series
 
 TAIL, THINNED = "tail exponent", "σ, counts thinned"
@@ -61,7 +61,7 @@ class Pair:
             ranks = 0 if groups else volume_ranks(before, after)
             before, after = map(normalised, (before, after), volume)
         floor = max(before.floor, after.floor)
-        before, after = above(before, floor), above(after, floor)
+        before, after = before.above(floor), after.above(floor)
         if not before.n_series or not after.n_series:
             raise InputError(
                 f"One side lies wholly below the other's floor of {floor:g}, so they have no sizes "

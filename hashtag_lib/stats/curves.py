@@ -32,7 +32,7 @@ def cumulative(sizes: ArrayLike) -> Curve:
 
 def period_curves(panel: Panel) -> list[Curve]:
     """A curve for each period that holds a size, in order of time."""
-    return [cumulative(sizes) for sizes in by_period(panel) if len(sizes)]
+    return [cumulative(panel.sizes[cells]) for cells in panel.cells_by_period() if len(cells)]
 
 
 def median_sizes(panel: Panel) -> Floats:
@@ -40,7 +40,7 @@ def median_sizes(panel: Panel) -> Floats:
 
     Of two middle values it takes the larger, so that counts stay whole.
     """
-    periods = [sizes for sizes in by_period(panel) if len(sizes)]
+    periods = [panel.sizes[cells] for cells in panel.cells_by_period() if len(cells)]
     ranked = np.zeros((max(map(len, periods)), len(periods)))
     for column, sizes in zip(ranked.T, periods, strict=True):
         column[: len(sizes)] = np.sort(sizes)[::-1]
@@ -50,10 +50,3 @@ def median_sizes(panel: Panel) -> Floats:
 
 def median_curve(panel: Panel) -> Curve:
     return cumulative(median_sizes(panel))
-
-
-def by_period(panel: Panel) -> list[Floats]:
-    """Each period's sizes. A missing period has none."""
-    in_order = panel.sizes[np.argsort(panel.period, kind="stable")]
-    ends = np.cumsum(np.bincount(panel.period, minlength=len(panel.periods)))
-    return np.split(in_order, ends[:-1])

@@ -9,7 +9,6 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import InputError
 from ..panel import Panel
-from .curves import by_period
 from .resampling import Sums
 
 POPULATIONS = ("persistent", "all", "cohort")
@@ -62,7 +61,7 @@ def volumes(*panels: Panel) -> list[Floats]:
     floor. Volume here is the geometric mean of the largest sizes, a fifth as many as a typical
     period holds, each taken against the usual size at its rank.
     """
-    periods = [sizes for panel in panels for sizes in by_period(panel)]
+    periods = [panel.sizes[cells] for panel in panels for cells in panel.cells_by_period()]
     filled = np.flatnonzero([len(sizes) for sizes in periods])
     if not len(filled):
         raise InputError("The panel holds no series, so it has no volume to divide out.")
@@ -113,15 +112,10 @@ def normalised(panel: Panel, volume: Floats | None = None) -> Panel:
     floor = panel.floor - 0.5 if panel.discrete else panel.floor
     floor = floor * truncated.max() if len(truncated) else sizes.min()
     # Sizes that sat on the floor stay, whatever scaling did to their last digit.
-    return above(replace(panel, sizes=sizes, scale=earlier * scale), floor * (1 - 1e-12))
-
-
-def above(panel: Panel, floor: float) -> Panel:
-    """The panel as it would be with a higher floor."""
-    return replace(panel, floor=float(floor)).where(panel.sizes >= floor)
+    return replace(panel, sizes=sizes, scale=earlier * scale).above(floor * (1 - 1e-12))
 
 
 def thinned(panel: Panel, share: float, seed: int = 0) -> Panel:
     """The counts that a random `share` of whatever was counted would have given."""
     counts = np.random.default_rng(seed).binomial(panel.sizes.astype(np.int64), share)
-    return above(replace(panel, sizes=counts.astype(float)), panel.floor)
+    return replace(panel, sizes=counts.astype(float)).above(panel.floor)

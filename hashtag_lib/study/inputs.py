@@ -8,7 +8,7 @@ from typing import Any
 import hashtag_lib as hl
 
 from ..errors import InputError
-from ..panel import PAPER_PERIODS, Panel
+from ..panel import Panel
 from ..sources.files import checksum, find
 from ..sources.stored import write_panel
 from ..stats.population import without
@@ -43,7 +43,7 @@ class Inputs:
 
     def window(self, parameters: Parameters) -> Panel:
         whole = without(self.read(parameters.data, parameters)[0], parameters.drop)
-        return whole.window(parameters.start, parameters.end, PAPER_PERIODS)
+        return parameters.window(whole)
 
     def task(self, notebook: Notebook, given: Mapping[str, Any]) -> Task:
         """With paths relative to the notebook, so that it runs again wherever its folder goes."""

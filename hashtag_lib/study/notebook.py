@@ -16,7 +16,7 @@ import hashtag_lib as hl
 from ..checking import refuse_unknown
 from ..errors import InputError
 from ..intervals import Intervals
-from ..panel import PAPER_PERIODS, Panel
+from ..panel import Panel
 from ..stats.population import choose, normalised, without
 from ..stats.resampling import Estimate
 from .outputs import Folder
@@ -44,10 +44,14 @@ class Study:
         return self.read(self.parameters.data)
 
     @cached_property
+    def window(self) -> Panel:
+        """Every series in the study's periods, as counted."""
+        return self.parameters.window(self.whole)
+
+    @cached_property
     def panel(self) -> Panel:
-        """Every series in the study's window, normalised if asked."""
-        window = self.whole.window(self.parameters.start, self.parameters.end, PAPER_PERIODS)
-        return normalised(window) if self.parameters.normalise else window
+        """The window, normalised if asked."""
+        return normalised(self.window) if self.parameters.normalise else self.window
 
     @cached_property
     def kept(self) -> Panel:

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from ..checking import refuse_unknown, typed
 from ..errors import InputError
+from ..panel import PAPER_PERIODS, Panel
 from ..sources.options import ReadOptions
 
 
@@ -47,6 +48,10 @@ class Parameters(ReadOptions):
     def reading(self) -> dict[str, Any]:
         """The options that turn an input into a panel, before any window is taken."""
         return {name: getattr(self, name) for name in READING}
+
+    def window(self, whole: Panel) -> Panel:
+        """From `start` to `end`, and as long as the paper's where either is left open."""
+        return whole.window(self.start, self.end, PAPER_PERIODS)
 
 
 TYPES: dict[str, Any] = {field.name: field.type for field in fields(Parameters)}
