@@ -7,14 +7,14 @@ import sys
 
 import numpy as np
 import pandas as pd
-from scipy.signal import lfilter
 from scipy.special import ndtr
 
 import hashtag_lib as hl
 from hashtag_lib.parallel import progress
 from hashtag_lib.stats.largest import trace_bend
 
-PERIODS = 29
+from .correlated import PERIODS, remembering
+
 EDGES = (1, 16, 64, 256)
 # The simulation's options, the comparison's, and the true change in the tail exponent.
 CASES = {
@@ -38,13 +38,6 @@ BENDS = {
     "the whole tail steepens": lambda x: np.minimum(x, 400 * (x / 400) ** 0.6),
     "the whole tail flattens": lambda x: np.maximum(x, 400 * (x / 400) ** 1.7),
 }
-
-
-def remembering(rng, shape, memory):
-    """Standard normal series along the last axis, with this correlation at lag 1."""
-    noise = rng.normal(size=shape)
-    noise[..., 1:] *= np.sqrt(1 - memory**2)
-    return lfilter([1], [1, -memory], noise)
 
 
 def two_windows(seed, n_series=2000, alpha=1.1, volume=1.0, shocks=0.0, body=1):

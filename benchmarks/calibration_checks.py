@@ -8,7 +8,6 @@ import sys
 
 import numpy as np
 import pandas as pd
-from scipy.signal import lfilter
 
 import hashtag_lib as hl
 from hashtag_lib.models.checks import check_assumptions
@@ -16,15 +15,11 @@ from hashtag_lib.parallel import progress
 from hashtag_lib.stats import checks, growth
 from hashtag_lib.stats.classes import classify
 
+from .correlated import remembering
+from .harness import show
+
 PANELS = 400
 TESTS = ["no common drift", "stationary spread", "independent growth"]
-
-
-def autoregression(rho, shape, rng):
-    """Stationary AR(1) noise of variance 1 along the last axis."""
-    shocks = rng.normal(size=shape)
-    shocks[..., 1:] *= np.sqrt(1 - rho**2)
-    return lfilter([1], [1, -rho], shocks)
 
 
 def planted(n, periods, cycle, rng):
@@ -40,7 +35,7 @@ def planted(n, periods, cycle, rng):
         "tenfold event, fading over 3 periods": 1 + 9 * (since >= 0) * np.exp(-np.abs(since) / 3),
         "tenfold spike of one period": 1 + 9 * (since == 0),
         "random walk": np.exp(rng.normal(0, 0.3, (n, periods)).cumsum(1)),
-        "AR(1), ρ = 0.7": np.exp(0.5 * autoregression(0.7, (n, periods), rng)),
+        "AR(1), ρ = 0.7": np.exp(0.5 * remembering(rng, (n, periods), 0.7)),
     }
     counts = {
         name: rng.poisson(100 * pattern * rng.lognormal(0, 0.25, (n, periods)))
@@ -95,7 +90,7 @@ def drift_table(model):
         for factor in (1, 0.67, 0.5):
             failed = 0
             for path in paths:
-                common = 10 ** (sigma * autoregression(rho, 29, rng)) * np.geomspace(1, factor, 29)
+                common = 10 ** (sigma * remembering(rng, 29, rho)) * np.geomspace(1, factor, 29)
                 failed += checks.drift(hl.Panel.from_matrix(path * common)).verdict == "fails"
             rows[title][f"drift × {factor}"] = f"{failed / PANELS:.1%}"
     return pd.DataFrame(rows).T.rename_axis("Shared shocks")
@@ -121,13 +116,6 @@ def coverage_table(model):
         for name, true in truth.items()
     }
     return pd.DataFrame([covered], index=["Covered"]).rename_axis("Estimate")
-
-
-def show(table):
-    header = [table.index.name, *table.columns]
-    for row in [header, ["---"] + ["--:"] * table.shape[1], *table.itertuples()]:
-        print(f"| {' | '.join(row)} |")
-    print(flush=True)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,8 @@ from hashtag_lib.models.comparison import compare_activity, compare_laws, fit_la
 from hashtag_lib.sources.public import NAMES
 from hashtag_lib.stats.population import normalised
 
+from . import harness
+
 # Positions among the usable periods, at which other windows start.
 STARTS = {
     "stackexchange-math": (12, 18, 24, 30, 36, 42, 48, 54),
@@ -56,8 +58,7 @@ def memory(window):
 
 def show(measure, windows):
     table = pd.DataFrame({name: measure(window) for name, window in windows.items()}).T
-    lines = [["", *table.columns], ["---"] + ["--:"] * table.shape[1], *table.itertuples()]
-    print(*(f"| {' | '.join(line)} |".replace("inf", "∞") for line in lines), "", sep="\n")
+    harness.show(table.replace("inf", "∞", regex=True))
 
 
 def main():

@@ -90,3 +90,20 @@ def baseline_simulation():
             x[fallen] = np.maximum(1, rng.poisson(3, fallen.sum()))
 
     return best_of(simulate, repeats=1)
+
+
+def show(table):
+    """Print a DataFrame as a Markdown table."""
+    flat = table.reset_index(names=[name or "" for name in table.index.names])
+    rule = ["---"] * table.index.nlevels + ["--:"] * table.shape[1]
+    for row in [flat.columns, rule, *flat.itertuples(index=False)]:
+        print(f"| {' | '.join(map(str, row))} |")
+    print(flush=True)
+
+
+def show_sections(sections, names):
+    """Show the table of each function that is named, or of all, under its docstring."""
+    for section in sections:
+        if not names or section.__name__ in names:
+            print(f"{section.__doc__}:\n")
+            show(section())

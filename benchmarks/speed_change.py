@@ -9,7 +9,7 @@ import numpy as np
 import hashtag_lib as hl
 from hashtag_lib.sources.stored import write_panel
 
-from .calibration_change import remembering
+from .correlated import remembering
 from .harness import Row, baseline_simulation, run_process
 
 OVER_TIME = """

@@ -86,9 +86,9 @@ hl.fit_power_law(tiny, xmin=1)
 # The paper gives no error for its exponent of 1.12, and the textbook one, $\alpha/\sqrt n$, would
 # be much too small. A series that is large today will be large tomorrow, so its periods are not
 # separate pieces of evidence. And one event can lift all series at once. Our intervals redraw whole
-# series, and blocks of periods, so they say how far the exponent could differ for *other series
-# like these, in other periods like these*. They do not reach to another platform or another year,
-# and they take the tail's start as given.
+# series, and add the shocks that all series seem to share. So they say how far the exponent could
+# differ for *other series like these, in other periods like these*. They do not reach to another
+# platform or another year, and they take the tail's start as given.
 
 # %%
 tail_from = exponents.tail_start(kept, study.parameters.xmin)

@@ -91,8 +91,8 @@ with study.attempt():
 
 # %% [markdown]
 # The brackets are 95% intervals. They come from redrawing whole series, since one series' moves
-# are not independent, and blocks of periods, since all series share a busy day. So they speak of
-# other series and other periods like these.
+# are not independent, and from redrawing the shocks of the periods, since all series share a busy
+# day. So they speak of other series and other periods like these.
 #
 # On these axes a Laplace law is a tent with straight sides, and a normal law is an arch. Points
 # that flare out above the tent's feet are leaps more frequent than even Laplace allows. Small

@@ -179,7 +179,7 @@ study.figure(
 #
 # Table 1 has the numbers. `alpha` follows the paper in showing 0 where there is no positive root.
 # `root` keeps the negative one, which predicts a density that falls more slowly than $1/x$, or
-# rises. Compare `root` with `density`. Intervals resample whole series and blocks of periods, so
+# rises. Compare `root` with `density`. Intervals redraw whole series and shared shocks, so
 # they speak for other series like these, at other times like these.
 
 # %%

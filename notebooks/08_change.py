@@ -72,8 +72,8 @@ study.say(hl.compare(first, second, xmin=100).verdict)
 #
 # The interval comes from redrawing whole series, and a series that is on both sides is redrawn on
 # both at once. If one giant inflates both tails, it then cancels from the change, as it should.
-# Where all series share shocks, blocks of periods are redrawn too. Three series are far too few for
-# any of this, and the result says so.
+# Shocks that all series share are redrawn too. Three series are far too few for any of this, and
+# the result says so.
 #
 # ## Who is counted, and on what scale
 #

@@ -7,7 +7,8 @@ from hypothesis.extra.numpy import arrays
 from scipy import stats
 
 import hashtag_lib as hl
-from benchmarks.calibration_checks import autoregression, model_panel
+from benchmarks.calibration_checks import model_panel
+from benchmarks.correlated import remembering
 from hashtag_lib.models.checks import check_assumptions, verdicts
 from hashtag_lib.stats import checks, growth
 
@@ -51,7 +52,7 @@ def test_the_correlation_that_the_model_itself_makes_is_not_held_against_it(mode
 
 def test_shared_shocks_are_not_drift(model):
     rng, paths = np.random.default_rng(0), model_panel(model, 500, 29, 0)
-    shaken = (paths * 10 ** (0.1 * autoregression(0.3, 29, rng)) for _ in range(200))
+    shaken = (paths * 10 ** (0.1 * remembering(rng, 29, 0.3)) for _ in range(200))
     assert sum(checks.drift(hl.Panel.from_matrix(s)).verdict == "fails" for s in shaken) <= 16
 
 

@@ -9,7 +9,7 @@ from scipy.optimize import minimize_scalar
 from scipy.special import ndtr
 
 import hashtag_lib as hl
-from benchmarks.calibration_tails import ALPHA, pareto, scores, zeta_sampler
+from benchmarks.correlated import ALPHA, pareto, scores, zeta_sampler
 from hashtag_lib.plots import distribution as draw
 from hashtag_lib.plots import style
 from hashtag_lib.stats import curves, exponents

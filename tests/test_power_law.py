@@ -7,7 +7,8 @@ from scipy.special import zeta
 from scipy.stats import chisquare
 
 import hashtag_lib as hl
-from benchmarks.calibration_tails import ALPHA, PERIODS, pareto, reference_fit, scores, zeta_sampler
+from benchmarks.calibration_tails import reference_fit
+from benchmarks.correlated import ALPHA, PERIODS, pareto, scores, zeta_sampler
 from hashtag_lib.stats import scan
 from hashtag_lib.stats.curves import cumulative
 from hashtag_lib.stats.rivals import compare_rivals

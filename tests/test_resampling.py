@@ -1,8 +1,10 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import stats
 
-from benchmarks.calibration_tails import PERIODS, scores
+from benchmarks.correlated import PERIODS, scores
 from hashtag_lib.stats.resampling import Sums, difference, effective_series
 
 
@@ -65,3 +67,35 @@ def test_degenerate_input_gets_a_status():
     assert sums.estimate().text() == "1.00 (1.00 to 1.00)"
     assert sums.where(sums.series == 0).estimate().text() == "1.00 (unreliable: too few series)"
     assert sums.where(sums.series < 0).estimate().text() == "no observations"
+
+
+def of_steps(rng, shocks, missing=()):
+    """The mean step of 200 series whose level meets `shocks`, and nothing that lasts."""
+    sums = mean_of(np.diff(shocks) + 0.01 * rng.normal(size=(200, len(shocks) - 1)))
+    return sums.where(~np.isin(sums.period, missing)).estimate()
+
+
+def test_shocks_to_a_level_cancel_in_its_steps_except_across_a_gap():
+    rng = np.random.default_rng(0)
+
+    def reach(missing):
+        found = [of_steps(rng, rng.normal(size=PERIODS + 1), missing) for _ in range(100)]
+        return np.median([one.high - one.value for one in found])
+
+    # The steps add up to the last level less the first, and each gap adds two more such ends.
+    assert reach([]) == pytest.approx(1.96 * 2**0.5 / PERIODS, rel=0.3)
+    assert 1 < reach([7, 8, 19, 20]) / (1.96 * 6**0.5 / (PERIODS - 4)) < 1.6
+
+
+@pytest.mark.parametrize("periods", [5, 41, 400])
+def test_short_and_long_windows_cover(periods):
+    rng = np.random.default_rng(0)
+    found = [mean_of(scores(rng, 50, (0.1, 0.3), 0, periods)).estimate() for _ in range(200)]
+    assert 0.9 <= np.mean([one.low < 0 < one.high for one in found]) <= 0.995
+
+
+def test_an_interval_depends_on_neither_the_unit_nor_the_numbering_of_periods():
+    x = scores(np.random.default_rng(0), 100, (0.1, 0.5))
+    sums, plain = mean_of(1e-9 * x), mean_of(x).estimate()
+    other = replace(sums, period=1900 + 5 * sums.period).estimate()
+    assert (other.low, other.high) == pytest.approx((1e-9 * plain.low, 1e-9 * plain.high), 1e-6, 0)

@@ -105,8 +105,7 @@ def interval_exponents(panel: Panel, intervals: Intervals, seed: int = 0) -> pd.
     for (low, high), line in zip(intervals.bounds, median_lines(panel, intervals), strict=True):
         density = exponent_sums(panel, low, high).estimate(seed)
         density = density if high < np.inf else _not_negative(density)
-        points = _slope_points(low, min(high, _last_size(panel)), panel.discrete)
-        slope = _not_negative(_slope_sums(panel, points).estimate(seed))
+        slope = curve_slope(panel, low, high, seed)
         row: dict[str, object] = {}
         for name, found in {"density": density, "slope": slope}.items():
             row |= {name: found.value, f"{name}_low": found.low, f"{name}_high": found.high}
@@ -116,6 +115,15 @@ def interval_exponents(panel: Panel, intervals: Intervals, seed: int = 0) -> pd.
             status = "too short a curve for a slope"
         rows.append(row | {"n": density.n, "series": density.series, "status": status})
     return pd.DataFrame(rows, pd.Index(intervals.labels, name="interval"))
+
+
+def curve_slope(panel: Panel, low: float, high: float, seed: int = 0) -> Estimate:
+    """The least-squares exponent of the pooled P(X ≥ x) from `low` to `high`."""
+    points = _slope_points(low, min(high, _last_size(panel)), panel.discrete)
+    cells = panel.sizes >= points[0]
+    reached = (panel.sizes[cells, None] >= points).astype(float)
+    sums = Sums(lambda t: _slope(points, t), reached, panel.series[cells], panel.period[cells])
+    return _not_negative(sums.estimate(seed))
 
 
 def median_lines(panel: Panel, intervals: Intervals) -> list[Curve]:
@@ -194,12 +202,6 @@ def _slope(points: Floats, shares: Floats) -> Floats:
         return np.full(shares.shape[:-1], np.nan)
     centred = np.log(points) - np.log(points).mean()
     return -np.log(shares) @ centred / (centred @ centred)
-
-
-def _slope_sums(panel: Panel, points: Floats) -> Sums:
-    cells = panel.sizes >= points[0]
-    reached = (panel.sizes[cells, None] >= points).astype(float)
-    return Sums(lambda t: _slope(points, t), reached, panel.series[cells], panel.period[cells])
 
 
 def _supports(panel: Panel, period: Ints, low: float, high: float) -> tuple[list[Support], Ints]:

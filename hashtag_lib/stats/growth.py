@@ -1,6 +1,6 @@
 """The growth rates b of Eq. 1: their spread, its change with size, and their memory.
 
-Logarithms are in base 10. Intervals come from resampling whole series and blocks of periods.
+Logarithms are in base 10. Intervals come from resampling whole series, and allow for shared shocks.
 """
 
 from collections.abc import Mapping
@@ -11,14 +11,15 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtri
 
-from ..arrays import Floats, Ints
+from ..arrays import Flags, Floats, Ints
 from ..errors import InputError
 from ..intervals import Intervals
 from ..panel import Steps
-from .resampling import Estimate, Statistic, estimate
+from .resampling import MIN_SERIES, TOO_FEW_SERIES, Estimate, Statistic, effective_series, estimate
 
 TAIL_SHARE = 0.2
 MIN_RATES = 10
+TOO_FEW_RATES = "too few growth rates"
 SIDES = {"shrinking": -1, "growing": 1}
 TAIL_NAMES = {"shrinking": "β", "growing": "γ₁"}
 
@@ -75,7 +76,7 @@ def correlation_of(totals: Floats) -> Floats:
 def measure(statistic: Statistic, terms: Floats, steps: Steps, seed: int = 0) -> Estimate:
     """`estimate` with a row of `terms` per step, or the reason why there is none."""
     if len(terms) < MIN_RATES:
-        return Estimate.none("too few growth rates", len(terms), len(np.unique(steps.series)))
+        return Estimate.none(TOO_FEW_RATES, len(terms), len(np.unique(steps.series)))
     return estimate(statistic, terms, steps.series, steps.period, seed=seed)
 
 
@@ -103,18 +104,24 @@ def tail_exponent(steps: Steps, side: str, floor: float, seed: int = 0) -> Estim
 
     This is Hill's estimate from the outermost TAIL_SHARE of that side's rates.
     """
-    steps = one_side(steps, side)
-    leaps = np.abs(np.log(steps.rates))
+    moves = one_side(steps, side)
+    leaps = np.abs(np.log(moves.rates))
     start = np.quantile(leaps, 1 - TAIL_SHARE) if len(leaps) else 0
     beyond = leaps > start + 1e-12
     if len(leaps) >= MIN_RATES and not beyond.any():
         return Estimate.none("no tail: the outermost rates are all equal")
-    tail, excess = steps.where(beyond), leaps[beyond] - start
+    tail = moves.where(beyond)
+    n, series = len(tail.series), len(np.unique(tail.series))
+    if n < MIN_RATES:
+        return Estimate.none(TOO_FEW_RATES, n, series)
     # The logarithm of an exponent has a nearly symmetric error, and its interval stays positive.
-    terms = np.column_stack([excess, np.ones_like(excess)])
-    log = measure(lambda totals: np.log(mean_of(totals)), terms, tail, seed)
-    value, low, high = np.exp([log.value, log.low, log.high])
-    found = Estimate(value, low, high, log.n, log.series, log.status)
+    log = measure(*_log_hill(leaps, start, beyond), moves, seed)
+    reach = log.value - log.low
+    if log.status == "ok":  # larger shocks would stretch the tail as they do σ
+        reach = np.hypot(reach, np.log1p(_unseen_shocks(steps) / log_growth(steps).var()) / 2)
+    status = TOO_FEW_SERIES if effective_series(tail.series) < MIN_SERIES else log.status
+    value, low, high = np.exp([log.value, log.value - reach, log.high])
+    found = Estimate(value, low, high, n, series, status)
     if side == "shrinking" and found.status == "ok":
         # No series can shrink by more than size / floor, which thins the tail and inflates β.
         room = np.log(tail.before / floor) - start
@@ -212,6 +219,24 @@ def shapes_by_size(steps: Steps, intervals: Intervals) -> dict[str, list[pd.Seri
     parts, width = intervals.split(steps), log_growth(steps).std() / 2
     sides = {side: [cumulative(part, side) for part in parts] for side in SIDES}
     return {"density": [density(part, width) for part in parts], **sides}
+
+
+def _log_hill(leaps: Floats, start: float, beyond: Flags) -> tuple[Statistic, Floats]:
+    """The log of Hill's estimate, and its terms, given that `start` moves with the sample.
+
+    A share that moves beyond `start` pushes it out. In an exponential tail that changes nothing.
+    """
+    excess, share = (leaps - start) * beyond, beyond.mean()
+    inner, outer = np.quantile(leaps, 1 - TAIL_SHARE * np.array([1.25, 0.75]))
+    push = (outer - inner) / (TAIL_SHARE / 2)
+    # Among many equal rates, `start` stays put.
+    gain = excess.mean() / share**2 - push if inner < start < outer else 0
+
+    def statistic(totals: Floats) -> Floats:
+        count, over, total = np.moveaxis(totals, -1, 0)
+        return -np.log(total / over + gain * (over / count - share))
+
+    return statistic, np.column_stack([np.ones_like(excess), beyond, excess])
 
 
 def _unseen_shocks(steps: Steps) -> float:

@@ -1,18 +1,20 @@
-"""Intervals from resampling whole series, and blocks of periods where they share shocks.
+"""Intervals from resampling whole series, with an allowance for the shocks that they share.
 
 Every estimate here is a smooth function of sums over observations, so each observation has an
 influence on it, and a replicate costs one weighted sum of influences.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints
+from ..arrays import Flags, Floats, Ints, renumber
+from .shared_error import shared_variances
 
 MIN_SERIES = 20
+TOO_FEW_SERIES = "unreliable: too few series"
 MIN_PERIODS = 4
 REPLICATES = 3999
 # Only the most influential series are redrawn one by one: the sum of the others is normal.
@@ -112,13 +114,8 @@ def effective_series(series: Ints) -> float:
     return float(lengths.sum() ** 2 / (lengths @ lengths)) if len(series) else 0
 
 
-def block_count(periods: int) -> int:
-    """Both the number of blocks and their length grow as the root of the number of periods."""
-    return max(MIN_PERIODS, round(1.2 * periods**0.5))
-
-
 def _resample(sums: Sums, sides: list[Sums], seed: int) -> Estimate:
-    group, n = _renumber(sums.series), len(sums.terms)
+    group, n = renumber(sums.series), len(sums.terms)
     lengths = np.bincount(group)
     if not all(len(side.terms) for side in sides):
         return Estimate.none("no observations", n, len(lengths))
@@ -127,31 +124,25 @@ def _resample(sums: Sums, sides: list[Sums], seed: int) -> Estimate:
         return Estimate.none("no finite estimate", n, len(lengths))
     influence, by_series, leading = _influences(sums, group)
     if len(lengths) < 2 or not np.isfinite(by_series).all():
-        return Estimate(value, np.nan, np.nan, n, len(lengths), "unreliable: too few series")
+        return Estimate(value, np.nan, np.nan, n, len(lengths), TOO_FEW_SERIES)
 
     weights, normal = _draws(seed)
     errors = _series_errors(by_series, lengths / n, leading, weights, normal[0])
     status, variance = "ok", by_series @ by_series
     if periods := [side.period for side in sides if side.period is not None]:
-        if min(_renumber(period).max() + 1 for period in periods) < MIN_PERIODS:
+        if min(renumber(period).max() + 1 for period in periods) < MIN_PERIODS:
             status = "for these periods only"
         else:
-            shared, plausible = _shared_variance(influence, group, periods, seed)
-            variance, errors = variance + shared, errors + np.sqrt(plausible) * normal[1]
-    if min(effective_series(_renumber(side.series)) for side in sides) < MIN_SERIES:
-        status = "unreliable: too few series"
+            spread = np.sqrt(shared_variances(_windows(influence, group, periods), REPLICATES))
+            variance, errors = variance + spread.mean() ** 2, errors + spread * normal[1]
+    if min(effective_series(renumber(side.series)) for side in sides) < MIN_SERIES:
+        status = TOO_FEW_SERIES
 
     errors = np.sort(np.abs(errors))
     reach = float(errors[round(0.95 * (REPLICATES + 1)) - 1])
     p = (1 + int(np.sum(errors >= abs(value)))) / (REPLICATES + 1)
     error = float(np.sqrt(variance))
     return Estimate(value, value - reach, value + reach, n, len(lengths), status, error, p)
-
-
-def _renumber(codes: Ints) -> Ints:
-    """Integer codes as 0, 1, 2, ... in the same order."""
-    codes = codes.astype(np.intp) - (codes.min() if len(codes) else 0)
-    return (np.cumsum(np.bincount(codes) > 0) - 1)[codes]
 
 
 @np.errstate(all="ignore")
@@ -192,45 +183,15 @@ def _series_errors(
     return moved / np.sqrt((variance / float(whole or 1)).clip(1e-4))
 
 
-def _shared_variance(
-    influence: Floats, group: Ints, periods: list[Ints], seed: int
-) -> tuple[float, Floats]:
-    """The variance from shocks that series share, and a plausible value of it per replicate.
-
-    It is the variance between blocks of periods less the part that independent series would give,
-    which redrawing them has already counted. Windows that do not overlap get blocks of their own.
-    """
+def _windows(
+    influence: Floats, group: Ints, periods: list[Ints]
+) -> Iterator[tuple[Floats, Ints, Ints]]:
+    """The observations that meet the same shocks: all, unless the sides' periods lie apart."""
     apart = min(p.max() for p in periods) < max(p.min() for p in periods)
-    between, noise, freedom, first = 0.0, 0.0, 0, 0
+    first = 0
     for window in periods if apart else [np.concatenate(periods)]:
-        rows, period = slice(first, first + len(window)), _renumber(window)
-        length = int(period.max()) + 1
-        blocks = block_count(length)
-        block = (np.arange(length) * blocks // length)[period]
-        cell, share = group[rows] * blocks + block, np.bincount(block) / len(block)
-        table = np.bincount(cell, influence[rows], (group.max() + 1) * blocks).reshape(-1, blocks)
-        table = (table - np.outer(table.sum(1), share)) / np.sqrt(1 - share)
-        together, alone = np.sum(table.sum(0) ** 2), np.sum(table**2)
-        spill = _spill(np.bincount(period, influence[rows]).astype(float), blocks)
-        # Only the shared part spills over: a series' own memory is already counted.
-        spill = 1 + (spill - 1) * (1 - alone / together) if together > alone else 1
-        between, noise = between + spill * together, noise + spill * alone
-        freedom, first = freedom + blocks - 1, rows.stop
-    # So few blocks give the variance only roughly. Doubting all of the noise in them as well makes
-    # intervals too wide where there are no shocks; doubting none, too narrow under mild ones.
-    luck = np.random.default_rng([seed, 1]).chisquare(freedom, REPLICATES) / freedom
-    return max(between - noise, 0), ((between - 0.75 * noise) / luck - 0.25 * noise).clip(0)
-
-
-def _spill(by_period: Floats, blocks: int) -> float:
-    """The factor by which blocks understate the variance, if shocks fade geometrically."""
-    centred, length = by_period - by_period.mean(), len(by_period)
-    lag = centred[1:] @ centred[:-1] / (centred @ centred or 1)
-    # The lag-1 correlation, freed of its bias and taken on the high side of its error.
-    rho = np.clip(lag + (1 + 3 * lag) / length + 0.75 / length**0.5, 0, 0.8)
-    spans = np.array([length, length / blocks])
-    whole, block = spans * (1 - rho**2) - 2 * rho * (1 - rho**spans)
-    return float(whole * (blocks - 1) / (blocks**2 * block - whole))
+        rows = slice(first, first := first + len(window))
+        yield influence[rows], group[rows], window
 
 
 @lru_cache(maxsize=4)

@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtr
 
 from ..arrays import Floats, Ints
 from .curves import Curve
-from .resampling import MIN_PERIODS, block_count, estimate
+from .resampling import estimate
 from .support import Support
 
 if TYPE_CHECKING:
@@ -47,16 +46,15 @@ def likelihood_ratio(
     plain = math.sqrt(weights @ (gain - total / weights.sum()) ** 2)
     if plain < 1e-3:
         return Ratio(total, 0, 1)
-    error, freedom, status = plain, np.inf, "ok"
-    if series is not None:
-        terms = np.column_stack([weights, weights * gain])
-        found = estimate(lambda t: t[..., 1] / t[..., 0], terms, series, period, seed=seed)
-        error, freedom, status = found.error * weights.sum(), found.series - 1, found.status
-        if period is not None and (periods := len(np.unique(period))) >= MIN_PERIODS:
-            freedom = min(freedom, block_count(periods) - 1)
-    error = max(error, 1e-9)
     score = math.sqrt(2 * abs(total)) * plain if nested else abs(total)
-    return Ratio(total, total / error, float(2 * stdtr(freedom, -score / error)), status)
+    if series is None:
+        return Ratio(total, total / plain, math.erfc(score / plain / math.sqrt(2)))
+    # This varies as the total does, about the score that is to be tested.
+    terms, n = np.column_stack([weights, weights * gain]), weights.sum()
+    found = estimate(
+        lambda t: n * t[..., 1] / t[..., 0] - total + score, terms, series, period, seed=seed
+    )
+    return Ratio(total, total / max(found.error, 1e-9), found.p, found.status)
 
 
 class Family(NamedTuple):
