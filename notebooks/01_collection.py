@@ -68,7 +68,8 @@ study = hl.Study(globals())
 # ## From posts to counts
 #
 # On Weibo a hashtag is whatever stands between two `#` signs, spaces included. On Twitter it runs
-# from one `#` to the end of the word. The same text can therefore hold different tags.
+# from one `#` to the end of the word, and is no tag if another `#` follows at once. The same text
+# can therefore hold different tags.
 
 # %%
 post = "#heavy rain# again, so no #football# tonight"
@@ -107,7 +108,7 @@ census.accounts(tiny).query("rows > 0").round(1)
 # %% [markdown]
 # ## The data in hand
 #
-# The same call reads the real input. A table that already holds counts skips the extraction.
+# The same call reads the study's input. A table that already holds counts skips the extraction.
 
 # %%
 study.say(f"{study.whole}.", study.whole.source.credit)
@@ -187,7 +188,7 @@ study.say(
 tiny.persistent().counts
 
 # %% [markdown]
-# On real data this is a severe filter, and not an even one.
+# On a full panel this is a severe filter, and not an even one.
 
 # %%
 steady = window.persistent()
@@ -216,8 +217,8 @@ study.figure(
 #
 # Panel (b) shows two kinds of loss. Near the floor, a steady series misses a period by chance: one
 # that averages 2 posts a day has a $1 - (1 - e^{-2})^{29} \approx 99\%$ chance of a silent day in
-# 29. Among large series chance plays no part, and those lost were born, died or changed their
-# name within the window. Here are the largest.
+# 29. A large series is lost when it is born, dies, is renamed or collapses for a period. Here are
+# the largest.
 
 # %%
 if len(lost := census.largest_lost(window)):

@@ -94,7 +94,7 @@ classify(tiny).table.drop(columns=["mean size", "variation"]).round(3)
 # So a series of independent values lands in the wrong class at most 5% of the time. Where there is
 # no cycle to test, as with yearly data, the memory test has the whole 5%.
 #
-# ## The real series
+# ## The series in hand
 
 # %%
 classes = None

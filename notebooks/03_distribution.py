@@ -14,8 +14,8 @@
 # central observation is that its line is not straight, and that the exponent changes with size.
 #
 # This notebook draws the distribution (Fig. 2) and measures its exponent, first for the whole tail
-# and then piece by piece (Fig. 3). It goes on to two questions that the paper leaves to the eye. Is
-# the change more than chance? And would another law do better?
+# and then piece by piece (Fig. 3). It goes on to two questions that the paper's main text does not
+# test. Is the change more than chance? And would another law do better?
 
 # %% tags=["parameters"]
 data = "weibo-like"  # a named set, file, folder or glob

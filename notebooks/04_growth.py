@@ -100,8 +100,8 @@ with study.attempt():
 #
 # ## Is the tent the best shape?
 #
-# The paper judges by eye. We also fit each law by maximum likelihood, and add a tent whose two
-# sides may have different slopes.
+# The paper's main text gives no test. We also fit each law by maximum likelihood, and add a tent
+# whose two sides may have different slopes.
 
 # %%
 if fit:

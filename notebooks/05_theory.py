@@ -179,8 +179,9 @@ study.figure(
 #
 # Table 1 has the numbers. `alpha` follows the paper in showing 0 where there is no positive root.
 # `root` keeps the negative one, which predicts a density that falls more slowly than $1/x$, or
-# rises. Compare `root` with `density`. Intervals redraw whole series and shared shocks, so
-# they speak for other series like these, at other times like these.
+# rises. Compare `root` with `density`; that choice is ours, and the paper compares with `slope`.
+# Intervals redraw whole series and shared shocks, so they speak for other series like these, at
+# other times like these.
 
 # %%
 study.table(
@@ -237,7 +238,8 @@ pd.DataFrame(by_width).T.round(2)
 #
 # Now the same comparison with the growth rates in hand. No measured exponent enters here: both
 # columns come from the model, and the error is the approximation's alone. At the smallest sizes,
-# and near $\lambda$, it includes the rounding and rebirth that the derivation ignores.
+# and near the size $\lambda$ at which vanished series start again (notebook 6), it includes the
+# rounding and rebirth that the derivation ignores.
 
 # %%
 with study.attempt():

@@ -109,7 +109,8 @@ if len(model.rebirth.distances):
 # ## The simulation
 #
 # The paper starts 5,805 series anywhere from 1 to 100,000 and runs them for 200,000 steps. We do
-# the same, several times over, to see how much one run differs from the next.
+# the same, with the starts multiplied by the floor, several times over, to see how much one run
+# differs from the next.
 
 # %%
 repeats = experiments.Runs.of(model, chosen.runs, chosen.n_series, chosen.n_steps, chosen.seed)
@@ -138,9 +139,10 @@ study.finding(experiments.verdict(model, kept), lam=model.lam, ks=ks, tail_gap=g
 # %% [markdown]
 # ## Does size matter?
 #
-# Division $k$ uses the first $k$ edges and leaves its last interval open. Division 1 is therefore
-# the standard process, in which all sizes grow alike. Each division gets its own $\lambda$. Edges
-# below the floor drop out and thin intervals are merged, so some divisions may coincide.
+# Division $k$ uses the first $k$ edges and leaves its last interval open. That rule is ours, and
+# may differ from the paper's. Division 1 is therefore the standard process, in which all sizes grow
+# alike. Each division gets its own $\lambda$. Edges below the floor drop out and thin intervals are
+# merged, so some divisions may coincide.
 
 # %%
 divided = experiments.by_partition(
@@ -175,8 +177,9 @@ study.table("partitions", others.table, "The model under other partitions of the
 
 # %% [markdown]
 # **The seed.** Each run should differ from the model's own law by sampling noise alone, about
-# $0.87/\sqrt{n}$ for $n$ series, which is 0.011 at the paper's size. A larger distance means that
-# the run has not yet forgotten its start, or that there is no stationary law to reach.
+# $0.87/\sqrt{n}$ for $n$ series, which is 0.011 at the paper's size. A distance over twice that
+# suggests that the run has not yet forgotten its start, or that there is no stationary law to
+# reach.
 
 # %%
 spread = repeats.scores(kept).agg(["min", "median", "max"]).rename_axis("over seeds")
@@ -185,9 +188,10 @@ typical = spread.loc["median", "KS to data"]
 study.finding(f"The median run ends at KS distance {typical:.3f} from the data.", run_ks=typical)
 
 # %% [markdown]
-# **The rounding.** Rounding down takes half a unit from a series at each step, on average. That is
-# nothing at 1,000 and a strong pull at 3. Rounding at random, up or down in proportion, has no such
-# bias. Where the rows differ, the fit owes something to the rule and not only to the data.
+# **The rounding.** Rounding down takes up to half a unit from a series at each step on average, and
+# less where the product is often whole. That is nothing at 1,000 and a real pull below 10. Rounding
+# at random, up or down in proportion, has no such bias. Where the rows differ, the fit owes
+# something to the rule and not only to the data.
 
 # %%
 rounded = experiments.by_rounding(kept, intervals.edges, chosen.lam)

@@ -162,7 +162,8 @@ with study.attempt():
 # Six contestants: Gibrat's model, with one pool for all sizes; the paper's; our two; and two
 # baselines with no model of growth in them. The **own curve** draws every size from the training
 # sizes. The **moving average** extends each series' recent level, and adds the errors that doing so
-# made in training. We try it both tuned and plain, and the better of the two stands.
+# made in training. We try it with a fitted weight and with a fixed one, and the better of the two
+# stands.
 #
 # There are two tests. On **held-out series**, we fit to a random half and measure the long-run law
 # against the other half. On **held-out periods**, we fit to the first half of the window, and

@@ -173,7 +173,7 @@ with study.attempt():
 # %% [markdown]
 # Do not judge a change by whether two bands overlap. Each band includes the luck of which series
 # exist, and that luck is the same all along the line. The comparison above removes it, and can find
-# a change well inside the bands. Neighbouring windows also share all but one of their periods, so
+# a change well inside the bands. Where windows overlap they also share most of their periods, so
 # the line is smooth whatever the data do.
 #
 # ## Who makes the bend?
@@ -252,13 +252,14 @@ with study.attempt():
 #
 # ## A placebo for Eq. 14
 #
-# The paper's evidence for its mechanism is that the root of
+# Part of the paper's evidence for its mechanism is that the root of
 #
 # $$ \langle b^{\alpha} \rangle = 1 \tag{14} $$
 #
-# in each interval agrees with the exponent measured there. Would it agree if the mechanism were
-# absent? Shuffle the periods. Every size stays, but the growth rates become ratios between
-# unrelated periods. Or reverse them, so that every rise becomes a fall.
+# in each interval agrees with the slope of the cumulative curve there. We compare it with the
+# density's exponent. Would it agree if the mechanism were absent? Shuffle the periods. Every size
+# stays, but the growth rates become ratios between unrelated periods. Or reverse them, so that
+# every rise becomes a fall.
 
 # %%
 with study.attempt():

@@ -99,7 +99,7 @@ for name, survey in surveys.items():
 # Three causes are worth looking for, here and in your own data.
 #
 # **Drift.** The paper's model takes a trend in the window for a permanent law. If the largest
-# series grow on average, as revenues do with inflation, it has no stationary law at all.
+# series grow on average, it has no stationary law at all.
 #
 # **Shocks that all series share.** The number of reads in a sample of bacteria depends on the
 # sequencing run, and moves every count at once. A few such periods say little of how large the next
