@@ -18,7 +18,7 @@ from hashtag_lib.stats import exponents, growth
 from .correlated import ALPHA, PERIODS, SHOCKS, pareto, remembering, scores, zeta_sampler
 from .harness import show_sections
 
-RUNS = 4000
+RUNS = 10_000
 # Where no formula gives the true value, it is that of this many one-series panels, pooled.
 MANY = 400_000
 WINDOWS = {
@@ -35,6 +35,7 @@ OTHERS = {
     "100 periods, no shocks": {"periods": 100, "share": 0},
     "100 periods": {"periods": 100},
     "4 of 29 periods missing": {"missing": [3, 11, 12, 20]},
+    "5 of 100 periods missing": {"periods": 100, "missing": [10, 40, 41, 77, 90]},
     "Shocks with a correlation of 0.7": {"lasting": 0.7},
     "Shocks with a correlation of 0.9": {"lasting": 0.9},
     "Half of the shocks a weekly cycle": {"weekly": 0.5},
@@ -116,6 +117,32 @@ def rates():
     return side_by_side(growth_row, cases).set_index(["Scores set", "Shocks"])
 
 
+def mixture_row(number, case):
+    rng, (level, walk, burst) = np.random.default_rng([7, number]), case
+    series, period = np.indices((200, PERIODS)).reshape(2, -1)
+    present = (series < 25) | (period // 3 == 4) | (not burst)
+
+    def run():
+        shared = level * np.diff(rng.normal(size=PERIODS + 1)) + walk * rng.normal(size=PERIODS)
+        logs = rng.normal(-ALPHA / 2 * variance, 0.3, (200, PERIODS)) + shared
+        steps = Steps(series, period, np.ones(logs.size), np.exp(logs.ravel())).where(present)
+        return {"μ": growth.mean(steps), "Root": root_estimate(steps)}
+
+    variance = 0.3**2 + 2 * level**2 + walk**2
+    truths = {"μ": -ALPHA / 2 * variance / np.log(10), "Root": ALPHA}
+    about = {"Level": level, "Walk": walk, "Series": "25, and 200 for 3 periods" if burst else 200}
+    return about | covered((run() for _ in range(RUNS)), truths)
+
+
+def mixtures():
+    """Per cent covered, where the shared log size is a level's noise plus a random walk"""
+    cases = [(0.1, walk, False) for walk in (0.03, 0.07, 0.14)] + [
+        (0.03, 0.02, False),
+        (0, 0.05, True),
+    ]
+    return side_by_side(mixture_row, cases).set_index(["Series", "Level", "Walk"])
+
+
 def other_panel(rng, series, alike, periods=PERIODS, share=0.02, lasting=0.5, weekly=0, missing=()):
     """With `alike`, all series meet the same shocks."""
     rows = 1 if alike else series
@@ -136,9 +163,9 @@ def others_row(number, name):
         found = {k: exponents.exponent_sums(panel, *ends).estimate() for k, ends in windows.items()}
         return found | of_growth(panel.steps)
 
-    pooled = run(MANY // 2, alike=False)
+    pooled = run(MANY * 15 // OTHERS[name].get("periods", PERIODS), alike=False)
     truths = {k: ALPHA if k in WINDOWS else one.value for k, one in pooled.items()}
-    return {"Panel": name} | covered((run(1000) for _ in range(RUNS // 2)), truths)
+    return {"Panel": name} | covered((run(1000) for _ in range(RUNS // 5)), truths)
 
 
 def others():
@@ -174,4 +201,4 @@ def fitter():
 
 
 if __name__ == "__main__":
-    show_sections([sizes, rates, others, fitter], sys.argv[1:])
+    show_sections([sizes, rates, mixtures, others, fitter], sys.argv[1:])

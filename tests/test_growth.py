@@ -145,3 +145,33 @@ def test_fig5_keeps_its_seven_panels_when_nothing_shrinks():
     style.finish(axes, panel.source).canvas.draw()
     assert "".join(ax.get_title("left")[1] for ax in axes[:7]) == "abcdefg"
     assert [bool(ax.texts) for ax in axes[:7]] == [False, True, False, True, True, False, False]
+
+
+def test_a_tail_s_interval_is_as_wide_as_its_scatter_when_shocks_move_its_start():
+    rng = np.random.default_rng(0)
+    draws = (rng.normal(0.4, 0.1, (200, 28)) + rng.normal(0, 0.03, 28) for _ in range(150))
+    found = [growth.tail_exponent(walks(logs), "growing", 1) for logs in draws]
+    scatter = np.std([np.log(one.value) for one in found])
+    reach = np.median([np.log(one.high / one.value) for one in found])
+    assert reach == pytest.approx(1.96 * scatter, rel=0.3)
+
+
+def test_a_tail_s_interval_allows_for_larger_shocks_than_were_seen():
+    rng = np.random.default_rng(0)
+    own = rng.normal(0, 0.1, (500, 28))
+    calm, shaken = (
+        growth.tail_exponent(walks(own + rng.normal(0, shock, 28)), "growing", 1)
+        for shock in (0, 0.05)
+    )
+    assert calm.value / calm.low == pytest.approx(calm.high / calm.value, rel=1e-3)
+    assert shaken.value / shaken.low > 1.01 * shaken.high / shaken.value
+
+
+def test_a_tail_from_few_series_or_periods_is_marked():
+    logs = np.random.default_rng(0).normal(0, 0.1, (100, 8))
+    one_day, dozen = logs.copy(), logs.copy()
+    one_day[:, 4] += 1
+    dozen[:12] += 1
+    found = (growth.tail_exponent(walks(x), "growing", 1) for x in (logs, one_day, dozen))
+    statuses = ["ok", "for these periods only", "unreliable: too few series"]
+    assert [one.status for one in found] == statuses

@@ -5,7 +5,8 @@ import pytest
 from scipy import stats
 
 from benchmarks.correlated import PERIODS, scores
-from hashtag_lib.stats.resampling import Sums, difference, effective_series
+from hashtag_lib.stats.resampling import Sums, difference, effective_series, estimate
+from hashtag_lib.stats.shared_error import CANCELLING
 
 
 def mean_of(matrix, first_period=0):
@@ -72,7 +73,8 @@ def test_degenerate_input_gets_a_status():
 def of_steps(rng, shocks, missing=()):
     """The mean step of 200 series whose level meets `shocks`, and nothing that lasts."""
     sums = mean_of(np.diff(shocks) + 0.01 * rng.normal(size=(200, len(shocks) - 1)))
-    return sums.where(~np.isin(sums.period, missing)).estimate()
+    seen = sums.where(~np.isin(sums.period, missing))
+    return estimate(seen.statistic, seen.terms, seen.series, seen.period, shocks=CANCELLING)
 
 
 def test_shocks_to_a_level_cancel_in_its_steps_except_across_a_gap():
@@ -99,3 +101,28 @@ def test_an_interval_depends_on_neither_the_unit_nor_the_numbering_of_periods():
     sums, plain = mean_of(1e-9 * x), mean_of(x).estimate()
     other = replace(sums, period=1900 + 5 * sums.period).estimate()
     assert (other.low, other.high) == pytest.approx((1e-9 * plain.low, 1e-9 * plain.high), 1e-6, 0)
+
+
+def share_covered(run, runs=200):
+    rng = np.random.default_rng(0)
+    return np.mean([one.low < 0 < one.high for one in (run(rng) for _ in range(runs))])
+
+
+def test_a_walk_beneath_cancelling_shocks_is_allowed_for():
+    def run(rng):
+        return of_steps(rng, rng.normal(size=30) + 0.7 * rng.normal(size=30).cumsum())
+
+    assert share_covered(run, 400) > 0.88
+
+
+def test_gaps_count_in_a_long_window_too():
+    missing = [10, 40, 41, 77, 100]
+    assert share_covered(lambda rng: of_steps(rng, rng.normal(size=120), missing)) > 0.92
+
+
+def test_a_few_crowded_periods_count_as_few_shocks():
+    def run(rng):
+        sums = mean_of(scores(rng, 600, (0.2, 0), 0))
+        return sums.where((sums.series < 30) | (sums.period // 3 == 4)).estimate()
+
+    assert share_covered(run) > 0.92

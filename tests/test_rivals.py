@@ -69,3 +69,15 @@ def test_the_total_of_fractional_weights_does_not_matter():
     plain, shares = (hl.fit_power_law(x, 2, weights=w) for w in (None, np.full(1000, 1e-3)))
     expected = compare_rivals(plain).table.aic.tolist()
     assert compare_rivals(shares).table.aic.tolist() == pytest.approx(expected, abs=1e-3)
+
+
+def test_periods_may_be_dates_and_need_groups():
+    x = np.random.default_rng(0).lognormal(3, 1, (100, 8))
+    fit = hl.fit_power_law(x, 20, groups=np.arange(100))
+    days = np.broadcast_to(np.arange(8), x.shape)
+    dates = np.datetime64("2024-01-01", "ms") + days * np.timedelta64(1, "D")
+    assert compare_rivals(fit, dates).table.equals(compare_rivals(fit, days).table)
+    assert not compare_rivals(fit).table.equals(compare_rivals(fit, days).table)
+    for refused in (hl.fit_power_law(x, 20), days), (fit, days[0]):
+        with pytest.raises(hl.InputError, match="period needs"):
+            compare_rivals(*refused)

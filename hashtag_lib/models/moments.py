@@ -8,6 +8,7 @@ from ..arrays import Floats
 from ..intervals import Intervals
 from ..panel import Steps
 from ..stats.resampling import Estimate, estimate
+from ..stats.shared_error import CANCELLING
 
 # A log b, or a mean of them, this close to 0 is rounding error.
 NO_DRIFT = 1e-12
@@ -71,6 +72,7 @@ def root_estimate(steps: Steps, seed: int = 0) -> Estimate:
         steps.series,
         steps.period,
         seed=seed,
+        shocks=CANCELLING,
     )
 
 

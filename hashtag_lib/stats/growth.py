@@ -15,7 +15,17 @@ from ..arrays import Flags, Floats, Ints
 from ..errors import InputError
 from ..intervals import Intervals
 from ..panel import Steps
-from .resampling import MIN_SERIES, TOO_FEW_SERIES, Estimate, Statistic, effective_series, estimate
+from .resampling import (
+    MIN_PERIODS,
+    MIN_SERIES,
+    THESE_PERIODS,
+    TOO_FEW_SERIES,
+    Estimate,
+    Statistic,
+    effective_series,
+    estimate,
+)
+from .shared_error import CANCELLING, LASTING, Prior
 
 TAIL_SHARE = 0.2
 MIN_RATES = 10
@@ -73,16 +83,18 @@ def correlation_of(totals: Floats) -> Floats:
     return xy / np.sqrt(xx * yy)
 
 
-def measure(statistic: Statistic, terms: Floats, steps: Steps, seed: int = 0) -> Estimate:
+def measure(
+    statistic: Statistic, terms: Floats, steps: Steps, seed: int = 0, shocks: Prior = LASTING
+) -> Estimate:
     """`estimate` with a row of `terms` per step, or the reason why there is none."""
     if len(terms) < MIN_RATES:
         return Estimate.none(TOO_FEW_RATES, len(terms), len(np.unique(steps.series)))
-    return estimate(statistic, terms, steps.series, steps.period, seed=seed)
+    return estimate(statistic, terms, steps.series, steps.period, seed=seed, shocks=shocks)
 
 
 def mean(steps: Steps, seed: int = 0) -> Estimate:
     """μ of Eq. 2, the mean of log10 b."""
-    return measure(mean_of, moment_terms(steps), steps, seed)
+    return measure(mean_of, moment_terms(steps), steps, seed, CANCELLING)
 
 
 def sigma(steps: Steps, seed: int = 0) -> Estimate:
@@ -115,11 +127,13 @@ def tail_exponent(steps: Steps, side: str, floor: float, seed: int = 0) -> Estim
     if n < MIN_RATES:
         return Estimate.none(TOO_FEW_RATES, n, series)
     # The logarithm of an exponent has a nearly symmetric error, and its interval stays positive.
-    log = measure(*_log_hill(leaps, start, beyond), moves, seed)
+    period = moves.period if len(np.unique(tail.period)) >= MIN_PERIODS else None
+    log = estimate(*_log_hill(leaps, start, beyond), moves.series, period, seed=seed)
+    status = THESE_PERIODS if period is None else log.status
+    status = TOO_FEW_SERIES if effective_series(tail.series) < MIN_SERIES else status
     reach = log.value - log.low
-    if log.status == "ok":  # larger shocks would stretch the tail as they do σ
+    if status == "ok":  # larger shocks would stretch the tail as they do σ
         reach = np.hypot(reach, np.log1p(_unseen_shocks(steps) / log_growth(steps).var()) / 2)
-    status = TOO_FEW_SERIES if effective_series(tail.series) < MIN_SERIES else log.status
     value, low, high = np.exp([log.value, log.value - reach, log.high])
     found = Estimate(value, low, high, n, series, status)
     if side == "shrinking" and found.status == "ok":

@@ -11,11 +11,12 @@ from functools import lru_cache
 import numpy as np
 
 from ..arrays import Flags, Floats, Ints, renumber
-from .shared_error import shared_variances
+from .shared_error import LASTING, Prior, shared_variances
 
 MIN_SERIES = 20
 TOO_FEW_SERIES = "unreliable: too few series"
 MIN_PERIODS = 4
+THESE_PERIODS = "for these periods only"
 REPLICATES = 3999
 # Only the most influential series are redrawn one by one: the sum of the others is normal.
 LEADING = 128
@@ -94,13 +95,20 @@ class Sums:
 
 
 def estimate(
-    statistic: Statistic, terms: Floats, series: Ints, period: Ints | None = None, *, seed: int = 0
+    statistic: Statistic,
+    terms: Floats,
+    series: Ints,
+    period: Ints | None = None,
+    *,
+    seed: int = 0,
+    shocks: Prior = LASTING,
 ) -> Estimate:
     """`statistic` of the column totals of `terms`, with a studentised bootstrap interval.
 
     It generalises to other series like these and, given `period`, to other periods like these.
     """
-    return Sums(statistic, terms, series, period).estimate(seed)
+    sums = Sums(statistic, terms, series, period)
+    return _resample(sums, [sums], seed, shocks)
 
 
 def difference(before: Sums, after: Sums, seed: int = 0) -> Estimate:
@@ -114,7 +122,7 @@ def effective_series(series: Ints) -> float:
     return float(lengths.sum() ** 2 / (lengths @ lengths)) if len(series) else 0
 
 
-def _resample(sums: Sums, sides: list[Sums], seed: int) -> Estimate:
+def _resample(sums: Sums, sides: list[Sums], seed: int, shocks: Prior = LASTING) -> Estimate:
     group, n = renumber(sums.series), len(sums.terms)
     lengths = np.bincount(group)
     if not all(len(side.terms) for side in sides):
@@ -131,9 +139,10 @@ def _resample(sums: Sums, sides: list[Sums], seed: int) -> Estimate:
     status, variance = "ok", by_series @ by_series
     if periods := [side.period for side in sides if side.period is not None]:
         if min(renumber(period).max() + 1 for period in periods) < MIN_PERIODS:
-            status = "for these periods only"
+            status = THESE_PERIODS
         else:
-            spread = np.sqrt(shared_variances(_windows(influence, group, periods), REPLICATES))
+            windows = _windows(influence, group, periods)
+            spread = np.sqrt(shared_variances(windows, shocks, REPLICATES))
             variance, errors = variance + spread.mean() ** 2, errors + spread * normal[1]
     if min(effective_series(renumber(side.series)) for side in sides) < MIN_SERIES:
         status = TOO_FEW_SERIES

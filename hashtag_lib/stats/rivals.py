@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from ..arrays import Floats, Ints
+from ..errors import InputError
 from .curves import Curve
 from .resampling import estimate
 from .support import Support
@@ -110,12 +112,12 @@ class Rivals(NamedTuple):
     curves: dict[str, Curve]
 
 
-def compare_rivals(fit: "PowerLaw", period: Ints | None = None, seed: int = 0) -> Rivals:
+def compare_rivals(fit: "PowerLaw", period: ArrayLike | None = None, seed: int = 0) -> Rivals:
     """Fit each rival to the values that `fit` covers, on the same support, and test it.
 
     `ratio` is the power law's log-likelihood less the rival's, and `aic` the rival's AIC less the
     power law's: negative values favour the rival. Only `z` and `p` allow for the fit's groups, and
-    for `period`, given per value. The log-normal's μ and σ are of log10 x.
+    for `period`, a date or number for each value. The log-normal's μ and σ are of log10 x.
     """
     sample, rows = fit.sample, fit.in_tail
     values, counts = sample.tally.between(fit.xmin, fit.xmax)
@@ -124,7 +126,10 @@ def compare_rivals(fit: "PowerLaw", period: Ints | None = None, seed: int = 0) -
         counts, weights = counts / weights.mean(), weights / weights.mean()
     which = values.searchsorted(sample.values[rows])
     series = None if sample.groups is None else sample.groups[rows]
-    period = None if period is None else np.ravel(period)[rows]
+    if period is not None:
+        if series is None or np.size(period) != len(rows):
+            raise InputError("period needs a label for each value, and a fit made with groups.")
+        period = np.unique(np.ravel(period)[rows], return_inverse=True)[1]
     support = Support.between(fit.xmin, fit.xmax, fit.discrete, detail=12)
     logs = np.log(values / fit.xmin)
     fits = {name: _fit(family, support, logs, counts) for name, family in FAMILIES.items()}

@@ -6,11 +6,9 @@ cancels. Each kind and strength is therefore weighed by how well it explains the
 """
 
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import helmert
 
 from ..arrays import Floats, Ints, renumber
 
@@ -18,87 +16,113 @@ from ..arrays import Floats, Ints, renumber
 MOST_PERIODS = 40
 # The variance of the shocks, as a share of all that is seen between periods.
 STRENGTHS = np.r_[0, np.geomspace(1e-3, 1e2, 36)]
-# The prior weight of no shocks. It and those of the kinds were set on synthetic panels, to bring
-# coverage as near to 95% as one rule can for every kind.
-NO_SHOCKS = 1.5
+# The far end of the posterior comes from kinds that a window can never quite rule out, and would
+# make intervals cover too often. This and the priors were set on synthetic panels.
+PLAUSIBLE = 0.95
 
 
-class Kinds(NamedTuple):
-    """Each field has an entry for each kind of shock. Variances are those at a strength of 1."""
-
-    prior: Floats
-    contrasts: Floats  # of the periods, in columns, which such shocks leave uncorrelated
-    in_contrasts: Floats  # the variance of each
-    in_total: Floats  # and that of the sum over periods
+class Kind(NamedTuple):
+    weight: float
+    memory: float  # the correlation between adjacent periods of the part that lasts
+    cancelling: float = 0  # the share of the variance that is instead the steps of a level
+    level_memory: float = 0  # that level's correlation
 
 
-def shared_variances(windows: Iterable[tuple[Floats, Ints, Ints]], replicates: int) -> Floats:
+class Prior(NamedTuple):
+    kinds: tuple[Kind, ...]
+    no_shocks: float  # its weight, where each of STRENGTHS has at most 1
+
+
+LASTING = Prior((Kind(0.25, 0), Kind(0.3, 0.2), Kind(0.45, 0.8)), no_shocks=3)
+# For sums of growth rates. A faint shock that cancels is as good as none.
+CANCELLING = Prior(
+    (
+        Kind(0.12, 0.5),
+        Kind(0.09, 0.85),
+        Kind(0.08, 0.85, cancelling=0.9),
+        Kind(0.09, 0.85, cancelling=0.98),
+        Kind(0.04, 0, cancelling=1, level_memory=0.4),
+        Kind(0.58, 0, cancelling=1, level_memory=-0.2),
+    ),
+    no_shocks=0,
+)
+
+
+class Runs(NamedTuple):
+    """The periods of a window, each by itself or pooled with its neighbours."""
+
+    of: Ints  # each observation's
+    times: Ints
+    gaps: Ints  # how many lie inside each
+
+
+def shared_variances(
+    windows: Iterable[tuple[Floats, Ints, Ints]], prior: Prior, replicates: int
+) -> Floats:
     """Variances that shared shocks may have added to a total, spread as their posterior is.
 
     A window is each observation's influence, series and period. Windows meet shocks of one kind,
     each at its own strength.
     """
-    weights, variances = _kinds((0, 1)).prior[:, None], np.zeros((1, 1))
+    weights, variances = np.array([[kind.weight] for kind in prior.kinds]), np.zeros((1, 1))
     for influence, series, period in windows:
-        run, times = _runs(period)
-        weight, variance = _weigh(_table(influence, series, run), _kinds(times))
+        weight, variance = _weigh(influence, series, _runs(period), prior)
         weights = (weights[:, :, None] * weight[:, None]).reshape(len(weight), -1)
         variances = (variances[:, :, None] + variance[:, None]).reshape(len(weight), -1)
-    chances = (np.arange(replicates) + 0.5) / replicates * weights.sum()
-    return variances.ravel()[np.searchsorted(weights.cumsum(), chances)]
+    order = np.argsort(variances, axis=None)
+    chances = (np.arange(replicates) + 0.5) / replicates * PLAUSIBLE * weights.sum()
+    return variances.ravel()[order[np.searchsorted(weights.ravel()[order].cumsum(), chances)]]
 
 
-def _runs(period: Ints) -> tuple[Ints, tuple[int, ...]]:
-    """Each observation's period or run of periods, numbered 0, 1, 2, ..., and the time of each."""
-    run = renumber(period)
-    length = int(run.max()) + 1
-    if length > MOST_PERIODS:
-        runs = length // -(-length // MOST_PERIODS)
-        return run * runs // length, tuple(range(runs))
-    # Shocks do not cancel across a gap, however short, so its length hardly matters.
-    steps = np.diff(np.flatnonzero(np.bincount(period - period.min())))
-    return run, (0, *np.cumsum((steps // steps.min()).clip(max=3)).tolist())
+def _runs(period: Ints) -> Runs:
+    number = renumber(period)
+    length = int(number.max()) + 1
+    steps = np.diff(np.flatnonzero(np.bincount(period.astype(np.intp) - period.min())))
+    steps //= steps.min()
+    if length <= MOST_PERIODS:
+        return Runs(number, np.r_[0, steps.cumsum()], np.zeros(length, int))
+    count = length // -(-length // MOST_PERIODS)
+    run = np.arange(length) * count // length
+    return Runs(run[number], np.arange(count), np.bincount(run[1:][steps > 1], minlength=count))
 
 
-def _table(influence: Floats, series: Ints, run: Ints) -> Floats:
-    """Influence by series and run, less each series' own total spread over the runs."""
-    runs = run.max() + 1
-    table = np.bincount(series * runs + run, influence, (series.max() + 1) * runs).reshape(-1, runs)
-    return table - np.outer(table.sum(1), np.bincount(run) / len(run))
+def _covariances(kind: Kind, runs: Runs, sizes: Floats) -> Floats:
+    """The covariances of the runs' sums of influence, at a strength of 1.
+
+    A lasting shock acts on each observation. A level's steps add up to its change, however many
+    observations show them, and each gap leaves two more ends that do not cancel.
+    """
+    lag, rho = np.abs(np.subtract.outer(runs.times, runs.times)), kind.level_memory
+    lasting = kind.memory**lag * np.outer(sizes, sizes)
+    if not kind.cancelling:
+        return lasting
+    steps = np.where(lag > 0, (rho - 1) / 2 * rho ** np.abs(lag - 1), 1)
+    steps += np.diag(runs.gaps) / (1 - rho)
+    return (1 - kind.cancelling) * lasting + kind.cancelling * steps
 
 
-def _weigh(table: Floats, kinds: Kinds) -> tuple[Floats, Floats]:
-    """By kind and strength: how well such shocks explain the table, and the total's variance."""
-    seen = (table.sum(0) @ kinds.contrasts) ** 2
-    scale = float(seen.mean())
+def _weigh(influence: Floats, series: Ints, runs: Runs, prior: Prior) -> tuple[Floats, Floats]:
+    """By kind and strength: how well such shocks explain a window, and its total's variance."""
+    count = len(runs.times)
+    sizes = np.bincount(runs.of) * count / len(influence)
+    table = np.bincount(series * count + runs.of, influence, (series.max() + 1) * count)
+    table = table.reshape(-1, count)
+    covariances = np.array([_covariances(kind, runs, sizes) for kind in prior.kinds])
+
+    # Contrasts of the runs that are blind to the estimate, and that a kind leaves uncorrelated.
+    centring = (np.eye(count) - sizes / count) / np.sqrt(sizes)
+    response, rotation = np.linalg.eigh(centring.T @ covariances @ centring)
+    response, contrasts = response[:, None, 1:], centring @ rotation[..., 1:]
+    seen = (table.sum(0) @ contrasts) ** 2
     # Independent series would give a contrast the sum of their own squares.
-    noise = np.sum(table.T @ table @ kinds.contrasts * kinds.contrasts, 1)
+    noise = np.sum(table.T @ table @ contrasts * contrasts, 1)
+
+    scale = float(seen.mean())
     seen, noise = (part[:, None] / (scale or 1) for part in (seen, noise))
-    shared = STRENGTHS[:, None] * kinds.in_contrasts[:, None]
+    shared = STRENGTHS[:, None] * response
     expected = noise.clip(1e-12) + shared
     fit = -0.5 * np.sum(np.log(expected) + seen / expected, 2)
     # Jeffreys's prior, which is flat in the log of a strength that is large enough to measure.
-    prior = np.sqrt(np.mean((shared / expected) ** 2, 2)) * np.log(STRENGTHS[2] / STRENGTHS[1])
-    prior[:, 0] = NO_SHOCKS
-    return prior * np.exp(fit - fit.max()), scale * np.outer(kinds.in_total, STRENGTHS)
-
-
-@lru_cache(maxsize=64)
-def _kinds(times: tuple[int, ...]) -> Kinds:
-    lag = np.abs(np.subtract.outer(times, times))
-
-    def cancelling(rho: float) -> Floats:
-        """The correlations of the steps of a level that has a correlation of ρ."""
-        return np.where(lag > 0, (rho - 1) / 2 * rho ** np.abs(lag - 1), 1)
-
-    kinds = [
-        (0.3, 0.3**lag),
-        (0.25, 0.85**lag),
-        (0.25, cancelling(0)),
-        (0.1, cancelling(0.3)),
-        (0.1, 0.95 * cancelling(0) + 0.05 * 0.3**lag),
-    ]
-    prior, correlations = map(np.array, zip(*kinds, strict=True))
-    contrasts = helmert(len(times))
-    variances, rotation = np.linalg.eigh(contrasts @ correlations @ contrasts.T)
-    return Kinds(prior, contrasts.T @ rotation, variances, correlations.sum((1, 2)))
+    weight = np.sqrt(np.mean((shared / expected) ** 2, 2))
+    weight[:, 0] = prior.no_shocks
+    return weight * np.exp(fit - fit.max()), scale * np.outer(covariances.sum((1, 2)), STRENGTHS)
