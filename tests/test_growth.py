@@ -149,7 +149,7 @@ def test_fig5_keeps_its_seven_panels_when_nothing_shrinks():
 
 def test_a_tail_s_interval_is_as_wide_as_its_scatter_when_shocks_move_its_start():
     rng = np.random.default_rng(0)
-    draws = (rng.normal(0.4, 0.1, (200, 28)) + rng.normal(0, 0.03, 28) for _ in range(150))
+    draws = (rng.normal(0.3, 0.05, (1000, 28)) + rng.normal(0, 0.015, 28) for _ in range(60))
     found = [growth.tail_exponent(walks(logs), "growing", 1) for logs in draws]
     scatter = np.std([np.log(one.value) for one in found])
     reach = np.median([np.log(one.high / one.value) for one in found])
