@@ -97,9 +97,9 @@ def test_short_and_long_windows_cover(periods):
 
 
 def test_an_interval_depends_on_neither_the_unit_nor_the_numbering_of_periods():
-    x = scores(np.random.default_rng(0), 100, (0.1, 0.5))
+    x = scores(np.random.default_rng(0), 100, (0.002, 0))
     sums, plain = mean_of(1e-9 * x), mean_of(x).estimate()
-    other = replace(sums, period=1900 + 5 * sums.period).estimate()
+    other = replace(sums, period=1900 - 5 * sums.period).estimate()
     assert (other.low, other.high) == pytest.approx((1e-9 * plain.low, 1e-9 * plain.high), 1e-6, 0)
 
 

@@ -33,7 +33,8 @@ class Prior(NamedTuple):
     no_shocks: float  # its weight, where each of STRENGTHS has at most 1
 
 
-LASTING = Prior((Kind(0.25, 0), Kind(0.3, 0.2), Kind(0.35, 0.75), Kind(0.1, 0.95)), no_shocks=3)
+# With no memory at all, any contrasts would do, and rounding error would choose among them.
+LASTING = Prior((Kind(0.25, 0.05), Kind(0.3, 0.2), Kind(0.35, 0.75), Kind(0.1, 0.95)), no_shocks=3)
 # For sums of growth rates. A faint shock that cancels is as good as none.
 CANCELLING = Prior(
     (
