@@ -104,7 +104,7 @@ def coverage_table(model):
         middle = steps.where(model.intervals.index(steps.before) == 2)
         found = {"μ": growth.mean(steps), "σ": growth.sigma(steps)}
         for side, name in growth.TAIL_NAMES.items():
-            found[f"σ {side}"] = growth.sigma(growth.one_side(middle, side))
+            found[f"σ {side}"] = growth.sigma(middle, side=side)
             found[name] = growth.tail_exponent(middle, side, model.intervals.edges[0])
             found[f"slope of σ {side}"] = growth.widening(steps, side)
         return found | {"lag 1": growth.lag_correlation(steps, 1)}

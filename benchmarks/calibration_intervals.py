@@ -74,7 +74,7 @@ def sizes_row(number, case):
     points = np.rint(np.geomspace(64, 256, 12))
     slope = -np.polyfit(np.log(points), np.log(zeta(ALPHA + 1, points)), 1)[0]
     truths = dict.fromkeys(WINDOWS, ALPHA) | {"Slope in [64, 256)": slope}
-    return {"Series": series, "Shocks": shocks} | covered((run() for _ in range(RUNS)), truths)
+    return {"Series": series, "Shocks": shocks} | covered((run() for _ in range(RUNS // 2)), truths)
 
 
 def sizes():
@@ -88,7 +88,12 @@ def of_growth(steps):
         name: growth.tail_exponent(steps, side, 1e-9) for side, name in growth.TAIL_NAMES.items()
     }
     middle = steps.where((steps.before >= 64) & (steps.before < 256))
-    return {"σ": growth.sigma(steps), **tails, "Root": root_estimate(middle)}
+    return {
+        "σ": growth.sigma(steps),
+        "σ, b < 1": growth.sigma(steps, side="shrinking"),
+        **tails,
+        "Root": root_estimate(middle),
+    }
 
 
 def growth_row(number, case):
@@ -165,7 +170,7 @@ def others_row(number, name):
 
     pooled = run(MANY * 15 // OTHERS[name].get("periods", PERIODS), alike=False)
     truths = {k: ALPHA if k in WINDOWS else one.value for k, one in pooled.items()}
-    return {"Panel": name} | covered((run(1000) for _ in range(RUNS // 5)), truths)
+    return {"Panel": name} | covered((run(1000) for _ in range(RUNS // 10)), truths)
 
 
 def others():

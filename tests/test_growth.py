@@ -47,7 +47,7 @@ def test_laplace_growth_gives_its_closed_forms():
     exact = stats.laplace.pdf(np.log10(middle.index), scale=scale)
     assert middle.to_numpy() == pytest.approx(exact, rel=0.15)
     for side in growth.SIDES:
-        assert growth.sigma(growth.one_side(steps, side)).value == pytest.approx(scale, rel=0.03)
+        assert growth.sigma(steps, side=side).value == pytest.approx(scale, rel=0.03)
         exponent = growth.tail_exponent(steps, side, floor=1)
         assert exponent.low < 1 / (scale * np.log(10)) < exponent.high
         assert abs(growth.widening(steps, side).value) < 0.005

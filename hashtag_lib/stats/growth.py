@@ -97,13 +97,19 @@ def mean(steps: Steps, seed: int = 0) -> Estimate:
     return measure(mean_of, moment_terms(steps), steps, seed, CANCELLING)
 
 
-def sigma(steps: Steps, seed: int = 0) -> Estimate:
-    """σ of Eq. 2, the standard deviation of log10 b."""
-    found = measure(sigma_of, moment_terms(steps), steps, seed)
-    high = found.high
+def sigma(steps: Steps, seed: int = 0, side: str | None = None) -> Estimate:
+    """σ of Eq. 2, the standard deviation of log10 b, over all the steps or those of one `side`."""
+    moves = steps if side is None else one_side(steps, side)
+    if len(moves.series) < MIN_RATES:
+        return Estimate.none(TOO_FEW_RATES, len(moves.series), len(np.unique(moves.series)))
+    # A shock sends series to one side, but it met them all.
+    exposure = np.bincount(steps.period)[moves.period] / np.bincount(moves.period)[moves.period]
+    terms = moment_terms(moves)
+    found = estimate(sigma_of, terms, moves.series, moves.period, seed=seed, exposure=exposure)
+    reach = found.high - found.value
     if found.status == "ok":
-        high = max(high, np.sqrt(found.value**2 + _unseen_shocks(steps)))
-    return replace(found, low=np.maximum(found.low, 0), high=high)
+        reach = np.hypot(reach, found.value * np.expm1(_unseen_stretch(steps)))
+    return replace(found, low=np.maximum(found.low, 0), high=found.value + reach)
 
 
 def one_side(steps: Steps, side: str) -> Steps:
@@ -128,12 +134,15 @@ def tail_exponent(steps: Steps, side: str, floor: float, seed: int = 0) -> Estim
         return Estimate.none(TOO_FEW_RATES, n, series)
     # The logarithm of an exponent has a nearly symmetric error, and its interval stays positive.
     period = moves.period if len(np.unique(tail.period)) >= MIN_PERIODS else None
-    log = estimate(*_log_hill(leaps, start, beyond), moves.series, period, seed=seed)
+    exposure = np.where(beyond, 1, 0.01)  # the others count only through `start`
+    log = estimate(
+        *_log_hill(leaps, start, beyond), moves.series, period, seed=seed, exposure=exposure
+    )
     status = THESE_PERIODS if period is None else log.status
     status = TOO_FEW_SERIES if effective_series(tail.series) < MIN_SERIES else status
     reach = log.value - log.low
-    if status == "ok":  # larger shocks would stretch the tail as they do σ
-        reach = np.hypot(reach, np.log1p(_unseen_shocks(steps) / log_growth(steps).var()) / 2)
+    if status == "ok":
+        reach = np.hypot(reach, _unseen_stretch(steps))
     value, low, high = np.exp([log.value, log.value - reach, log.high])
     found = Estimate(value, low, high, n, series, status)
     if side == "shrinking" and found.status == "ok":
@@ -150,7 +159,7 @@ def by_size(steps: Steps, intervals: Intervals, seed: int = 0) -> pd.DataFrame:
     found = {("mean", label): mean(part, seed) for label, part in parts.items()}
     for side, name in TAIL_NAMES.items():
         for label, part in parts.items():
-            found[f"σ {side}", label] = sigma(one_side(part, side), seed)
+            found[f"σ {side}", label] = sigma(part, seed, side)
         for label, part in parts.items():
             found[name, label] = tail_exponent(part, side, intervals.edges[0], seed)
     table = _frame(found).rename_axis(["measure", "interval"])
@@ -253,8 +262,8 @@ def _log_hill(leaps: Floats, start: float, beyond: Flags) -> tuple[Statistic, Fl
     return statistic, np.column_stack([np.ones_like(excess), beyond, excess])
 
 
-def _unseen_shocks(steps: Steps) -> float:
-    """How far the variance of shared shocks may exceed what this window shows, at 97.5%.
+def _unseen_stretch(steps: Steps) -> float:
+    """The natural log of how far shared shocks, larger than those seen, may stretch log b (97.5%).
 
     Resampling misses this, since a calm window has both a small variance and a small error.
     """
@@ -266,7 +275,8 @@ def _unseen_shocks(steps: Steps) -> float:
     rho = float(np.clip(lag + 2 / periods, -0.8, 0.8))
     freedom = max((periods - 1) * (1 - rho**2) / (1 + rho**2), 2)
     in_the_mean = min((1 + rho) / (1 - rho) / periods, 0.5)
-    return max(shared, 0) * (freedom / chdtri(freedom, 0.975) / (1 - in_the_mean) - 1)
+    unseen = max(shared, 0) * (freedom / chdtri(freedom, 0.975) / (1 - in_the_mean) - 1)
+    return float(np.log1p(unseen / (logs.var() or 1)) / 2)
 
 
 def _covariances(totals: Floats) -> tuple[Floats, Floats, Floats]:

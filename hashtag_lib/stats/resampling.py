@@ -4,14 +4,14 @@ Every estimate here is a smooth function of sums over observations, so each obse
 influence on it, and a replicate costs one weighted sum of influences.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
 from ..arrays import Flags, Floats, Ints, renumber
-from .shared_error import LASTING, Prior, shared_variances
+from .shared_error import LASTING, Prior, Window, shared_errors
 
 MIN_SERIES = 20
 TOO_FEW_SERIES = "unreliable: too few series"
@@ -102,13 +102,15 @@ def estimate(
     *,
     seed: int = 0,
     shocks: Prior = LASTING,
+    exposure: Floats | None = None,
 ) -> Estimate:
     """`statistic` of the column totals of `terms`, with a studentised bootstrap interval.
 
     It generalises to other series like these and, given `period`, to other periods like these.
+    A period's shock counts by the sum of its rows' `exposure`, by default 1 each.
     """
     sums = Sums(statistic, terms, series, period)
-    return _resample(sums, [sums], seed, shocks)
+    return _resample(sums, [sums], seed, shocks, exposure)
 
 
 def difference(before: Sums, after: Sums, seed: int = 0) -> Estimate:
@@ -122,7 +124,13 @@ def effective_series(series: Ints) -> float:
     return float(lengths.sum() ** 2 / (lengths @ lengths)) if len(series) else 0
 
 
-def _resample(sums: Sums, sides: list[Sums], seed: int, shocks: Prior = LASTING) -> Estimate:
+def _resample(
+    sums: Sums,
+    sides: list[Sums],
+    seed: int,
+    shocks: Prior = LASTING,
+    exposure: Floats | None = None,
+) -> Estimate:
     group, n = renumber(sums.series), len(sums.terms)
     lengths = np.bincount(group)
     if not all(len(side.terms) for side in sides):
@@ -135,15 +143,16 @@ def _resample(sums: Sums, sides: list[Sums], seed: int, shocks: Prior = LASTING)
         return Estimate(value, np.nan, np.nan, n, len(lengths), TOO_FEW_SERIES)
 
     weights, normal = _draws(seed)
-    errors = _series_errors(by_series, lengths / n, leading, weights, normal[0])
+    errors = _series_errors(by_series, lengths / n, leading, weights, normal)
     status, variance = "ok", by_series @ by_series
     if periods := [side.period for side in sides if side.period is not None]:
         if min(renumber(period).max() + 1 for period in periods) < MIN_PERIODS:
             status = THESE_PERIODS
         else:
-            windows = _windows(influence, group, periods)
-            spread = np.sqrt(shared_variances(windows, shocks, REPLICATES))
-            variance, errors = variance + spread.mean() ** 2, errors + spread * normal[1]
+            exposure = np.ones(n) if exposure is None else exposure
+            whole = Window(influence, group, np.concatenate(periods), exposure)
+            spread, shared = shared_errors(_windows(whole, periods), shocks, REPLICATES)
+            variance, errors = variance + spread**2, errors + shared
     if min(effective_series(renumber(side.series)) for side in sides) < MIN_SERIES:
         status = TOO_FEW_SERIES
 
@@ -192,19 +201,16 @@ def _series_errors(
     return moved / np.sqrt((variance / float(whole or 1)).clip(1e-4))
 
 
-def _windows(
-    influence: Floats, group: Ints, periods: list[Ints]
-) -> Iterator[tuple[Floats, Ints, Ints]]:
-    """The observations that meet the same shocks: all, unless the sides' periods lie apart."""
-    apart = min(p.max() for p in periods) < max(p.min() for p in periods)
-    first = 0
-    for window in periods if apart else [np.concatenate(periods)]:
-        rows = slice(first, first := first + len(window))
-        yield influence[rows], group[rows], window
+def _windows(whole: Window, periods: list[Ints]) -> list[Window]:
+    """The observations that meet the same shocks: all, unless the two sides' periods lie apart."""
+    if min(p.max() for p in periods) >= max(p.min() for p in periods):
+        return [whole]
+    sides = slice(len(periods[0])), slice(len(periods[0]), None)
+    return [Window._make(column[rows] for column in whole) for rows in sides]
 
 
 @lru_cache(maxsize=4)
 def _draws(seed: int) -> tuple[Floats, Floats]:
-    """How often each replicate takes each leading series, and two normal numbers for it."""
+    """How often each replicate takes each leading series, and a normal number for it."""
     rng = np.random.default_rng(seed)
-    return rng.poisson(1, (REPLICATES, LEADING)).astype(float), rng.normal(size=(2, REPLICATES))
+    return rng.poisson(1, (REPLICATES, LEADING)).astype(float), rng.normal(size=REPLICATES)

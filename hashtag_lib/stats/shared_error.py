@@ -6,9 +6,11 @@ cancels. Each kind and strength is therefore weighed by how well it explains the
 """
 
 from collections.abc import Iterable
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtri
 
 from ..arrays import Floats, Ints, renumber
 
@@ -18,7 +20,7 @@ MOST_PERIODS = 40
 STRENGTHS = np.r_[0, np.geomspace(1e-3, 1e2, 36)]
 # The far end of the posterior comes from kinds that a window can never quite rule out, and would
 # make intervals cover too often. This and the priors were set on synthetic panels.
-PLAUSIBLE = 0.95
+PLAUSIBLE = 0.93
 
 
 class Kind(NamedTuple):
@@ -49,6 +51,15 @@ CANCELLING = Prior(
 )
 
 
+class Window(NamedTuple):
+    """Each observation's influence on an estimate, series, period and exposure to shocks."""
+
+    influence: Floats
+    series: Ints
+    period: Ints
+    exposure: Floats
+
+
 class Runs(NamedTuple):
     """The periods of a window, each by itself or pooled with its neighbours."""
 
@@ -57,22 +68,26 @@ class Runs(NamedTuple):
     gaps: Ints  # how many lie inside each
 
 
-def shared_variances(
-    windows: Iterable[tuple[Floats, Ints, Ints]], prior: Prior, replicates: int
-) -> Floats:
-    """Variances that shared shocks may have added to a total, spread as their posterior is.
+def shared_errors(windows: Iterable[Window], prior: Prior, replicates: int) -> tuple[float, Floats]:
+    """The standard error that shared shocks give a total, and errors spread as its posterior is.
 
-    A window is each observation's influence, series and period. Windows meet shocks of one kind,
-    each at its own strength.
+    Windows meet shocks of one kind, each at its own strength.
     """
     weights, variances = np.array([[kind.weight] for kind in prior.kinds]), np.zeros((1, 1))
-    for influence, series, period in windows:
-        weight, variance = _weigh(influence, series, _runs(period), prior)
+    for window in windows:
+        weight, variance = _weigh(window, prior)
         weights = (weights[:, :, None] * weight[:, None]).reshape(len(weight), -1)
         variances = (variances[:, :, None] + variance[:, None]).reshape(len(weight), -1)
     order = np.argsort(variances, axis=None)
     chances = (np.arange(replicates) + 0.5) / replicates * PLAUSIBLE * weights.sum()
-    return variances.ravel()[order[np.searchsorted(weights.ravel()[order].cumsum(), chances)]]
+    spreads = variances.ravel()[order[weights.ravel()[order].cumsum().searchsorted(chances)]] ** 0.5
+    return float(spreads.mean()), spreads * _normals(replicates)
+
+
+@cache
+def _normals(count: int) -> Floats:
+    """Steps of the golden ratio fill the normal law evenly along every stretch of replicates."""
+    return ndtri(np.arange(1, count + 1) * (5**0.5 - 1) / 2 % 1)
 
 
 def _runs(period: Ints) -> Runs:
@@ -102,10 +117,11 @@ def _covariances(kind: Kind, runs: Runs, sizes: Floats) -> Floats:
     return (1 - kind.cancelling) * lasting + kind.cancelling * steps
 
 
-def _weigh(influence: Floats, series: Ints, runs: Runs, prior: Prior) -> tuple[Floats, Floats]:
+def _weigh(window: Window, prior: Prior) -> tuple[Floats, Floats]:
     """By kind and strength: how well such shocks explain a window, and its total's variance."""
+    (influence, series, _, exposure), runs = window, _runs(window.period)
     count = len(runs.times)
-    sizes = np.bincount(runs.of) * count / len(influence)
+    sizes = np.bincount(runs.of, exposure) * count / exposure.sum()
     table = np.bincount(series * count + runs.of, influence, (series.max() + 1) * count)
     table = table.reshape(-1, count)
     covariances = np.array([_covariances(kind, runs, sizes) for kind in prior.kinds])
