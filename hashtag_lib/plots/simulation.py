@@ -63,7 +63,8 @@ def variants(
     colours = sns.color_palette("blend:#e3b505,#d55e00,#a23b72,#0072b2", len(alike))
     for names, colour in zip(alike.values(), colours, strict=True):
         law = laws[names[0]]
-        label = " = ".join(names).capitalize() + ", no stationary law" * (law.status != "ok")
+        shown = " = ".join(names) if len(names) < 3 else f"{names[0]} and {len(names) - 1} like it"
+        label = shown.capitalize() + ", no stationary law" * (law.status != "ok")
         ax.plot(x, law.ccdf(x), "-" if law.status == "ok" else ":", color=colour, label=label)
     return _frame(ax, data, intervals)
 
