@@ -27,11 +27,15 @@ def p_value_level():
 
     def rejected(xmin):
         counts, found = zeta_sampler(xmin), []
-        for run in range(RUNS):
+        for run in range(2 * RUNS):
             panel = counts(ndtr(-scores(rng, 600)))
+            lost = (panel[:, 14] < 1.3 * xmin) & (rng.random(600) < 0.2)
             fits = {
                 "600 counts, xmin given": hl.fit_power_law(panel[:, 0], xmin),
                 "600 counts, xmin scanned": hl.fit_power_law(panel[:, -1]),
+                "The same, less a fifth of those under 1.3 xmin": hl.fit_power_law(
+                    panel[~lost, 14]
+                ),
                 "600 × 29, by groups": hl.fit_power_law(panel.ravel(), xmin, groups=groups),
             }
             found.append({name: fit.p_value(49, run) <= 0.1 for name, fit in fits.items()})

@@ -123,6 +123,13 @@ def test_p_value_keeps_its_level():
     assert 0.06 <= np.mean(np.array(found) <= 0.1) <= 0.14
 
 
+def test_p_value_is_even_when_a_scan_starts_a_pure_law_late():
+    rng = np.random.default_rng(0)
+    fits = (hl.fit_power_law(pareto(rng.normal(size=200))) for _ in range(900))
+    found = [fit.p_value(9, i) for i, fit in enumerate(fits)]
+    assert np.mean(found) == pytest.approx(0.55, abs=0.02)  # the mean of 0.1, 0.2, ..., 1
+
+
 def test_p_value_rejects_another_law_and_says_so():
     p = hl.fit_power_law(np.random.default_rng(0).exponential(size=2000) + 1, 1).p_value(99)
     assert p == 0.01

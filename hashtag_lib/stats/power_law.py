@@ -25,6 +25,7 @@ MIN_TAIL = 50
 MIN_UNTIED = 10
 REFITS = 500
 MAX_EXPANDED = 5_000_000
+KOLMOGOROV_5_PER_CENT = 1.36
 MAX_DRAWN = 50_000_000
 _TINY = 5e-324
 
@@ -203,17 +204,31 @@ class PowerLaw:
         low, high = np.nanquantile(self._refits(draw, REFITS, seed)[:, 0], [0.025, 0.975])
         return float(low), float(high)
 
+    def _null_law(self) -> Law:
+        """The fitted law, or one from the smallest value if all of the sample could follow it.
+
+        A scan of a pure power law often starts late by chance. Replicates that kept the stretch
+        which it passed over could not start early, and would make p too large.
+        """
+        searched = self._searched
+        if self.scanned:
+            start, alpha, ks = _fit_tally(searched, searched.values[0], self.xmax, self.discrete)
+            if ks * np.sqrt(searched.counts.sum()) < KOLMOGOROV_5_PER_CENT:
+                return Law(alpha, start, self.xmax, self.discrete)
+        return self._law
+
     def _synthetic(self) -> Draw:
-        """Draws of this sample's size: from the data below xmin, and from the law above it."""
-        law, searched = self._law, self._searched
+        """Draws of this sample's size: from the data below the law's start, and from the law."""
+        law, searched = self._null_law(), self._searched
         n, body = int(searched.counts.sum()), searched.between(0, np.nextafter(law.xmin, 0))
+        in_tail = n - int(body.counts.sum())
         # Whole numbers that will recur are drawn as multiplicities, and the rest one by one.
         distinct = len(searched.values) - len(body.values)
         common = np.arange(2 * distinct if law.discrete and law.xmin < 1e12 else 0)
         steps = (law.xmin + common[common < law.xmax - law.xmin]).astype(float)
         rest = law._replace(xmin=law.xmin + len(steps))
         chances = -np.diff(scan.survival(np.r_[steps, rest.xmin], *law), append=0).clip(max=0)
-        if self.n_tail * chances[-1] > MAX_DRAWN:
+        if in_tail * chances[-1] > MAX_DRAWN:
             raise InputError(
                 f"Each replicate would draw over {MAX_DRAWN:,} values one by one, which is the "
                 "limit. Test a random part of the sample."
@@ -221,7 +236,7 @@ class PowerLaw:
         from_body = body.sampler()
 
         def draw(rng: np.random.Generator) -> Tally:
-            n_tail = rng.binomial(n, self.n_tail / n)
+            n_tail = rng.binomial(n, in_tail / n)
             drawn = rng.multinomial(n_tail, chances)
             near = Tally.counted(steps, drawn[:-1])
             far = Tally.of(scan.quantiles(1 - rng.random(drawn[-1]), *rest))
