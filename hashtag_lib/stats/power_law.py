@@ -25,7 +25,8 @@ MIN_TAIL = 50
 MIN_UNTIED = 10
 REFITS = 500
 MAX_EXPANDED = 5_000_000
-KOLMOGOROV_5_PER_CENT = 1.36
+# √n times the KS distance, which a true law with a fitted exponent seldom exceeds.
+USUAL_DISTANCE = 1.1
 MAX_DRAWN = 50_000_000
 _TINY = 5e-324
 
@@ -213,7 +214,9 @@ class PowerLaw:
         searched = self._searched
         if self.scanned:
             start, alpha, ks = _fit_tally(searched, searched.values[0], self.xmax, self.discrete)
-            if ks * np.sqrt(searched.counts.sum()) < KOLMOGOROV_5_PER_CENT:
+            n = searched.counts.sum()
+            # The exponent alone can match the commonest value, which leaves less room for chance.
+            if ks * np.sqrt(n) < USUAL_DISTANCE * (1 - searched.counts.max() / n):
                 return Law(alpha, start, self.xmax, self.discrete)
         return self._law
 
