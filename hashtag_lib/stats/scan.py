@@ -132,11 +132,12 @@ def best_fit(
     when the two falling curves cannot be further apart within it than they already are.
     """
     m = len(values)
-    reaching, logs = np.zeros(m + 1), np.zeros(m)
+    reaching, logs, below_top = np.zeros(m + 1), np.zeros(m), np.zeros(m)
     reaching[m - 1] = counts[m - 1]
     for j in range(m - 2, -1, -1):
         reaching[j] = reaching[j + 1] + counts[j]
-        logs[j] = logs[j + 1] + reaching[j + 1] * math.log(values[j + 1] / values[j])
+        step = math.log(values[j + 1] / values[j])
+        logs[j], below_top[j] = logs[j + 1] + reaching[j + 1] * step, below_top[j + 1] + step
 
     best, best_alpha, best_distance, witness = 0, np.nan, np.inf, 0
     plain, beaten = high == np.inf and not discrete, np.inf
@@ -152,9 +153,9 @@ def best_fit(
                 continue
             low, n = values[i], reaching[i]
             if plain and witness > i:
-                # Most starts fall to the same value as the last one, at the cost of one power.
-                at = math.exp(-n / logs[i] * math.log(values[witness] / low))
-                if max(reaching[witness] / n - at, at - reaching[witness + 1] / n) > beaten:
+                # Most starts fall to the same value as the last one, at the cost of one exp.
+                at = n * math.exp(n / logs[i] * (below_top[witness] - below_top[i]))
+                if max(reaching[witness] - at, at - reaching[witness + 1]) > n * beaten:
                     continue
             alpha = _exponent(logs[i] / n, low, high, discrete)
             whole = _mass(alpha, low, low, high, discrete)
@@ -183,6 +184,6 @@ def best_fit(
                 depth += 1
             if distance < best_distance or (distance == best_distance and i < best):
                 best, best_alpha, best_distance = i, alpha, distance
-                beaten = distance + 1e-12
+                beaten = distance + 1e-6  # room for the rounding in `below_top`
         stride //= 8
     return best, best_alpha, best_distance
