@@ -121,7 +121,6 @@ def quantiles(shares: Floats, alpha: float, low: float, high: float, discrete: b
     return x
 
 
-@kernel
 def best_fit(
     values: Floats, counts: Floats, candidates: int, high: float, discrete: bool
 ) -> tuple[int, float, float]:
@@ -131,13 +130,23 @@ def best_fit(
     start is dropped once its distance passes the best so far, and a stretch of values is skipped
     when the two falling curves cannot be further apart within it than they already are.
     """
+    # NumPy takes logarithms in vector instructions, and compiled code one by one.
+    with np.errstate(over="ignore"):
+        steps = np.log(values[1:] / values[:-1])
+    return _scan(values, counts, steps, candidates, high, discrete)
+
+
+@kernel
+def _scan(
+    values: Floats, counts: Floats, steps: Floats, candidates: int, high: float, discrete: bool
+) -> tuple[int, float, float]:
     m = len(values)
     reaching, logs, below_top = np.zeros(m + 1), np.zeros(m), np.zeros(m)
     reaching[m - 1] = counts[m - 1]
     for j in range(m - 2, -1, -1):
         reaching[j] = reaching[j + 1] + counts[j]
-        step = math.log(values[j + 1] / values[j])
-        logs[j], below_top[j] = logs[j + 1] + reaching[j + 1] * step, below_top[j + 1] + step
+        logs[j] = logs[j + 1] + reaching[j + 1] * steps[j]
+        below_top[j] = below_top[j + 1] + steps[j]
 
     best, best_alpha, best_distance, witness = 0, np.nan, np.inf, 0
     plain, beaten = high == np.inf and not discrete, np.inf
@@ -153,9 +162,14 @@ def best_fit(
                 continue
             low, n = values[i], reaching[i]
             if plain and witness > i:
-                # Most starts fall to the same value as the last one, at the cost of one exp.
-                at = n * math.exp(n / logs[i] * (below_top[witness] - below_top[i]))
-                if max(reaching[witness] - at, at - reaching[witness + 1]) > n * beaten:
+                # Most starts fall to the same value as the last one, which is quick to check.
+                t = n / logs[i] * (below_top[i] - below_top[witness])
+                least, most = reaching[witness] - n * beaten, reaching[witness + 1] + n * beaten
+                # The first terms of its series bound exp(−t) on each side, and often suffice.
+                even, odd = 1 + t * t / 2, t + t * t * t * (1 / 6)
+                if n < least * (even + odd) or n * (even - odd) > most:
+                    continue
+                if not least <= n * math.exp(-t) <= most:
                     continue
             alpha = _exponent(logs[i] / n, low, high, discrete)
             whole = _mass(alpha, low, low, high, discrete)
