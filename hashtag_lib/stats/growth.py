@@ -84,12 +84,19 @@ def correlation_of(totals: Floats) -> Floats:
 
 
 def measure(
-    statistic: Statistic, terms: Floats, steps: Steps, seed: int = 0, shocks: Prior = LASTING
+    statistic: Statistic,
+    terms: Floats,
+    steps: Steps,
+    seed: int = 0,
+    shocks: Prior = LASTING,
+    exposure: Floats | None = None,
 ) -> Estimate:
     """`estimate` with a row of `terms` per step, or the reason why there is none."""
     if len(terms) < MIN_RATES:
         return Estimate.none(TOO_FEW_RATES, len(terms), len(np.unique(steps.series)))
-    return estimate(statistic, terms, steps.series, steps.period, seed=seed, shocks=shocks)
+    return estimate(
+        statistic, terms, steps.series, steps.period, seed=seed, shocks=shocks, exposure=exposure
+    )
 
 
 def mean(steps: Steps, seed: int = 0) -> Estimate:
@@ -100,12 +107,9 @@ def mean(steps: Steps, seed: int = 0) -> Estimate:
 def sigma(steps: Steps, seed: int = 0, side: str | None = None) -> Estimate:
     """σ of Eq. 2, the standard deviation of log10 b, over all the steps or those of one `side`."""
     moves = steps if side is None else one_side(steps, side)
-    if len(moves.series) < MIN_RATES:
-        return Estimate.none(TOO_FEW_RATES, len(moves.series), len(np.unique(moves.series)))
     # A shock sends series to one side, but it met them all.
     exposure = np.bincount(steps.period)[moves.period] / np.bincount(moves.period)[moves.period]
-    terms = moment_terms(moves)
-    found = estimate(sigma_of, terms, moves.series, moves.period, seed=seed, exposure=exposure)
+    found = measure(sigma_of, moment_terms(moves), moves, seed, exposure=exposure)
     reach = found.high - found.value
     if found.status == "ok":
         reach = np.hypot(reach, found.value * np.expm1(_unseen_stretch(steps)))
