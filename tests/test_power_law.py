@@ -228,6 +228,13 @@ def test_no_limit_on_exponent_or_scale(alpha, scale):
     assert fit.p_value(19) == 1
 
 
+def test_neighbours_whose_ratio_overflows():
+    logs = np.array([-460.0, -459, 460, 461, 465])
+    fit = hl.fit_power_law(np.exp(logs), np.exp(-461))
+    assert fit.alpha == pytest.approx(1 / np.mean(logs + 461))
+    assert fit.ks == pytest.approx(1 - np.exp(-921 * fit.alpha) - 0.4)
+
+
 @pytest.mark.parametrize("alpha", [-4000.0, -3.0, -1.0, 0.0, 2.0, 4000.0])
 def test_steep_and_flat_bounded_counts(alpha):
     k = np.arange(1000.0, 1101)

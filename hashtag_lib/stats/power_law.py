@@ -4,20 +4,20 @@
 """
 
 import warnings
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Flags, Floats, Ints
 from ..errors import InputError
-from ..parallel import spread
 from . import scan
 from .curves import Curve
+from .replicates import Draw, of_groups, of_law, of_values, refits
 from .resampling import Estimate, estimate
 from .sample import Sample, Tally
+from .scan import Law
 from .support import Support
 
 MIN_TAIL = 50
@@ -27,17 +27,7 @@ REFITS = 500
 MAX_EXPANDED = 5_000_000
 # √n times the KS distance, which a true law with a fitted exponent seldom exceeds.
 USUAL_DISTANCE = 1.1
-MAX_DRAWN = 50_000_000
 _TINY = 5e-324
-
-Draw = Callable[[np.random.Generator], Tally]
-
-
-class Law(NamedTuple):
-    alpha: float
-    xmin: float
-    xmax: float
-    discrete: bool
 
 
 class PValue(float):
@@ -148,7 +138,8 @@ class PowerLaw:
                 ) from None
             basis = f" It tests one value per group, {fit.n_tail:,.0f} of them in the tail"
             basis += ", and chooses the start again from those." if self.scanned else "."
-        distances = fit._refits(fit._synthetic(), int(replicates), seed)[:, 1]
+        draw = of_law(fit._searched, fit._null_law())
+        distances = fit._refits(draw, int(replicates), seed)[:, 1]
         distances = distances[np.isfinite(distances)]
         p = PValue((1 + np.sum(distances >= fit.ks - 1e-9)) / (1 + len(distances)))
         verdict = "is ruled out at the 10% level" if p < 0.1 else "is plausible, though not proved"
@@ -175,33 +166,15 @@ class PowerLaw:
         return self.sample.tally.between(self._given_xmin or _TINY, self.xmax)
 
     def _refits(self, draw: Draw, replicates: int, seed: int) -> Floats:
-        """The α and KS distance of each replicate, or NaN where it has no fit."""
-        xmin = self._given_xmin
-
-        def refit(batch: int) -> list[tuple[float, float]]:
-            rng = np.random.default_rng([seed, batch])
-            tallies = (draw(rng) for _ in range(batch, replicates, batches))
-            return [_fit_tally(tally, xmin, self.xmax, self.discrete)[1:] for tally in tallies]
-
-        batches = min(replicates, max(4, replicates // 25))
-        return np.concatenate(spread(refit, range(batches), "Refitting"))
+        return refits(draw, replicates, seed, self._given_xmin, self.xmax, self.discrete)
 
     def _refitted_interval(self, seed: int) -> tuple[float, float]:
-        sample, (values, counts) = self.sample, self._searched
-        if sample.groups is None:
-            n, from_all = int(counts.sum()), self._searched.sampler()
-
-            def draw(rng: np.random.Generator) -> Tally:
-                return from_all(rng, n)
-        else:
-            rows = np.isin(sample.values, values)
-            which, amounts = values.searchsorted(sample.values[rows]), sample.amounts[rows]
-            groups, n = sample.groups[rows], sample.groups.max() + 1
-
-            def draw(rng: np.random.Generator) -> Tally:
-                times = np.bincount(rng.integers(n, size=n), minlength=n)
-                return Tally.counted(values, np.bincount(which, amounts * times[groups]))
-
+        searched, groups = self._searched, self.sample.groups
+        draw = (
+            of_values(searched)
+            if groups is None
+            else of_groups(searched.values, self.sample, groups)
+        )
         low, high = np.nanquantile(self._refits(draw, REFITS, seed)[:, 0], [0.025, 0.975])
         return float(low), float(high)
 
@@ -213,40 +186,14 @@ class PowerLaw:
         """
         searched = self._searched
         if self.scanned:
-            start, alpha, ks = _fit_tally(searched, searched.values[0], self.xmax, self.discrete)
+            start, alpha, ks = scan.best_fit(
+                *searched, searched.values[0], self.xmax, self.discrete
+            )
             n = searched.counts.sum()
             # The exponent alone can match the commonest value, which leaves less room for chance.
             if ks * np.sqrt(n) < USUAL_DISTANCE * (1 - searched.counts.max() / n):
                 return Law(alpha, start, self.xmax, self.discrete)
         return self._law
-
-    def _synthetic(self) -> Draw:
-        """Draws of this sample's size: from the data below the law's start, and from the law."""
-        law, searched = self._null_law(), self._searched
-        n, body = int(searched.counts.sum()), searched.between(0, np.nextafter(law.xmin, 0))
-        in_tail = n - int(body.counts.sum())
-        # Whole numbers that will recur are drawn as multiplicities, and the rest one by one.
-        distinct = len(searched.values) - len(body.values)
-        common = np.arange(2 * distinct if law.discrete and law.xmin < 1e12 else 0)
-        steps = (law.xmin + common[common < law.xmax - law.xmin]).astype(float)
-        rest = law._replace(xmin=law.xmin + len(steps))
-        chances = -np.diff(scan.survival(np.r_[steps, rest.xmin], *law), append=0).clip(max=0)
-        if in_tail * chances[-1] > MAX_DRAWN:
-            raise InputError(
-                f"Each replicate would draw over {MAX_DRAWN:,} values one by one, which is the "
-                "limit. Test a random part of the sample."
-            )
-        from_body = body.sampler()
-
-        def draw(rng: np.random.Generator) -> Tally:
-            n_tail = rng.binomial(n, in_tail / n)
-            drawn = rng.multinomial(n_tail, chances)
-            near = Tally.counted(steps, drawn[:-1])
-            far = Tally.of(scan.quantiles(1 - rng.random(drawn[-1]), *rest))
-            parts = from_body(rng, n - n_tail), near, far
-            return Tally(*map(np.concatenate, zip(*parts, strict=True)))
-
-        return draw
 
 
 def fit_power_law(
@@ -283,7 +230,7 @@ def fit_power_law(
 def _fit_sample(sample: Sample, xmin: float | None, xmax: float, discrete: bool) -> PowerLaw:
     tally = sample.tally
     searched = tally.between(xmin or _TINY, xmax)
-    start, alpha, ks = _fit_tally(searched, xmin, xmax, discrete)
+    start, alpha, ks = scan.best_fit(*searched, xmin, xmax, discrete)
     if np.isnan(alpha):
         found = f"only the value {searched.values[0]:g}" if len(searched.values) else "no value"
         raise InputError(
@@ -295,18 +242,3 @@ def _fit_sample(sample: Sample, xmin: float | None, xmax: float, discrete: bool)
     totals = [float(tally.between(*part).counts.sum()) for part in parts]
     n_tail, n, zeros = (int(total) if total.is_integer() else total for total in totals)
     return PowerLaw(alpha, start, xmax, discrete, ks, n_tail, n, zeros, xmin is None, sample)
-
-
-def _fit_tally(
-    tally: Tally, xmin: float | None, xmax: float, discrete: bool
-) -> tuple[float, float, float]:
-    """xmin, α and the KS distance, for values already within range."""
-    values, counts = tally
-    if len(values) < 2:
-        return np.nan, np.nan, np.nan
-    # A law fits its last few values almost perfectly, above all when it is bounded.
-    candidates = 1 if xmin else max(1, len(values) - (2 if xmax == np.inf else 9))
-    if xmin and xmin < values[0]:
-        values, counts = np.r_[xmin, values], np.r_[0, counts]
-    best, alpha, ks = scan.best_fit(values, counts, candidates, xmax, discrete)
-    return float(values[best]), alpha, ks

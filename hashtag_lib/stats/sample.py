@@ -1,6 +1,5 @@
 """A checked sample of positive values, and its distinct values with their multiplicities."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -25,28 +24,12 @@ class Tally(NamedTuple):
             distinct, counts = np.unique(values, return_counts=True)
             return cls(distinct, counts.astype(float))
         distinct, which = np.unique(values, return_inverse=True)
-        return cls.counted(distinct, np.bincount(which, weights))
-
-    @classmethod
-    def counted(cls, values: Floats, counts: Floats | Ints) -> "Tally":
-        """The distinct `values` whose count is not zero."""
-        found = np.flatnonzero(counts > 0)
-        return cls(values[found], counts[found].astype(float))
+        totals = np.bincount(which, weights).astype(float)
+        return cls(distinct[totals > 0], totals[totals > 0])
 
     def between(self, low: float, high: float) -> "Tally":
         inside = slice(self.values.searchsorted(low), self.values.searchsorted(high, "right"))
         return Tally(self.values[inside], self.counts[inside])
-
-    def sampler(self) -> Callable[[np.random.Generator, int], "Tally"]:
-        """A function that draws n of these with replacement."""
-        values, total = self.values, self.counts.sum()
-        if total > 8 * len(values):
-            return lambda rng, n: Tally.counted(values, rng.multinomial(n, self.counts / total))
-        # With few ties it is quicker to draw them one by one.
-        rows = np.repeat(np.arange(len(values)), self.counts.astype(int))
-        return lambda rng, n: Tally.counted(
-            values, np.bincount(rows[rng.integers(max(len(rows), 1), size=n)])
-        )
 
 
 @dataclass(frozen=True, eq=False)

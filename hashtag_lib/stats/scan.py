@@ -4,6 +4,7 @@ The density is x^−(α+1) from `low` to `high` inclusive, over whole numbers if
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
@@ -11,6 +12,13 @@ from numba import njit
 from ..arrays import Floats
 
 kernel = njit(cache=True, nogil=True, error_model="numpy")
+
+
+class Law(NamedTuple):
+    alpha: float
+    xmin: float
+    xmax: float
+    discrete: bool
 
 
 @kernel
@@ -122,18 +130,25 @@ def quantiles(shares: Floats, alpha: float, low: float, high: float, discrete: b
 
 
 def best_fit(
-    values: Floats, counts: Floats, candidates: int, high: float, discrete: bool
-) -> tuple[int, float, float]:
-    """The position, α and KS distance of the best start among the first `candidates` values.
+    values: Floats, counts: Floats, low: float | None, high: float, discrete: bool
+) -> tuple[float, float, float]:
+    """The start, α and KS distance for values within range: from `low`, or else the best start.
 
     The result is that of a full scan, with the distance taken on both sides of every step. A
     start is dropped once its distance passes the best so far, and a stretch of values is skipped
     when the two falling curves cannot be further apart within it than they already are.
     """
+    if len(values) < 2:
+        return np.nan, np.nan, np.nan
+    # A law fits its last few values almost perfectly, above all when it is bounded.
+    candidates = 1 if low else max(1, len(values) - (2 if high == np.inf else 9))
+    if low and low < values[0]:
+        values, counts = np.r_[low, values], np.r_[0, counts]
     # NumPy takes logarithms in vector instructions, and compiled code one by one.
     with np.errstate(over="ignore"):
         steps = np.log(values[1:] / values[:-1])
-    return _scan(values, counts, steps, candidates, high, discrete)
+    best, alpha, ks = _scan(values, counts, steps, candidates, high, discrete)
+    return float(values[best]), alpha, ks
 
 
 @kernel
@@ -145,8 +160,9 @@ def _scan(
     reaching[m - 1] = counts[m - 1]
     for j in range(m - 2, -1, -1):
         reaching[j] = reaching[j + 1] + counts[j]
-        logs[j] = logs[j + 1] + reaching[j + 1] * steps[j]
-        below_top[j] = below_top[j + 1] + steps[j]
+        step = steps[j] if steps[j] < np.inf else math.log(values[j + 1]) - math.log(values[j])
+        logs[j] = logs[j + 1] + reaching[j + 1] * step
+        below_top[j] = below_top[j + 1] + step
 
     best, best_alpha, best_distance, witness = 0, np.nan, np.inf, 0
     plain, beaten = high == np.inf and not discrete, np.inf
@@ -172,7 +188,7 @@ def _scan(
                 if not least <= n * math.exp(-t) <= most:
                     continue
             alpha = _exponent(logs[i] / n, low, high, discrete)
-            whole = _mass(alpha, low, low, high, discrete)
+            whole, each = _mass(alpha, low, low, high, discrete), 1 / n
             # Each stretch holds its first and last position, and bounds on the law over it.
             spans[0, 0], spans[0, 1], ends[0, 0], ends[0, 1] = i, m - 1, 1.0, 0.0
             distance, depth, probe = 0.0, 1, witness
@@ -180,15 +196,18 @@ def _scan(
                 depth -= 1
                 first, last = spans[depth, 0], spans[depth, 1]
                 top, bottom = ends[depth, 0], ends[depth, 1]
-                widest = max(reaching[first] / n - bottom, top - reaching[last + 1] / n)
+                widest = max(reaching[first] * each - bottom, top - reaching[last + 1] * each)
                 if first > last or widest <= distance:
                     continue
                 # The value that sank the last start is the likeliest to sink this one.
                 j = probe if probe >= first else (first + last) // 2
                 probe = -1
-                at = _mass(alpha, values[j], low, high, discrete) / whole
+                if plain:
+                    at = math.exp(alpha * (below_top[j] - below_top[i]))
+                else:
+                    at = _mass(alpha, values[j], low, high, discrete) / whole
                 past = _mass(alpha, values[j] + 1, low, high, discrete) / whole if discrete else at
-                gap = max(abs(reaching[j] / n - at), abs(reaching[j + 1] / n - past))
+                gap = max(abs(reaching[j] * each - at), abs(reaching[j + 1] * each - past))
                 if gap > distance:
                     distance, witness = gap, j
                 spans[depth, 0], ends[depth, 0] = j + 1, past
@@ -198,6 +217,6 @@ def _scan(
                 depth += 1
             if distance < best_distance or (distance == best_distance and i < best):
                 best, best_alpha, best_distance = i, alpha, distance
-                beaten = distance + 1e-6  # room for the rounding in `below_top`
+                beaten = distance + 1e-9  # room for rounding
         stride //= 8
     return best, best_alpha, best_distance
