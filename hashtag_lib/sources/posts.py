@@ -132,14 +132,14 @@ def _tally(workspace: Workspace, period: str) -> pd.DataFrame:
         CREATE TABLE written AS SELECT span, period, {"author, " * by_users}count(*) AS n
             FROM (SELECT *, unnest(spans) AS span FROM uses) GROUP BY ALL""")
     tags = _read_spans(workspace)
-    # Only a post with an odd span can give one tag twice, or turn out to have none.
+    # Only a post with an unusual spelling can give one tag twice, or turn out to have none.
     workspace.db.execute("""
-        CREATE TABLE odd_uses AS SELECT post, period, tag, count(*) AS n FROM (
-            SELECT post, period, unnest(spans) AS span FROM (
-                SELECT post, period, any_value(spans) AS spans
-                FROM (SELECT *, unnest(spans) AS span FROM uses)
-                SEMI JOIN (FROM spellings WHERE odd) USING (span) GROUP BY ALL)
-        ) JOIN spellings USING (span) GROUP BY ALL""")
+        CREATE TABLE odd_uses AS SELECT post, period, tag,
+            count(*) + max(list_contains(spans, usual)::INT) AS n,
+            tag < 0 AND count(*) = max(len(spans)) AS untagged
+        FROM (SELECT *, unnest(spans) AS span FROM uses)
+        JOIN (FROM spellings WHERE span <> usual OR tag < 0) USING (span)
+        GROUP BY post, period, tag HAVING n > 1 OR untagged""")
     size, merged = "count(DISTINCT author)", "written JOIN spellings USING (span)"
     if not by_users:
         twice = "SELECT tag, period, 1 - n FROM odd_uses WHERE n > 1"
@@ -152,7 +152,7 @@ def _tally(workspace: Workspace, period: str) -> pd.DataFrame:
 def _read_spans(workspace: Workspace) -> pd.Index:
     """Fill the table `spellings` with each span's position among the tags returned, or -1.
 
-    A span is `odd` unless it is the commonest spelling of a tag.
+    `usual` is the commonest span of the same tag.
     """
     spellings = workspace.db.sql("SELECT span FROM written GROUP BY span ORDER BY sum(n) DESC").df()
     fold = str if workspace.options.fold_case is False else str.casefold
@@ -165,14 +165,14 @@ def _read_spans(workspace: Workspace) -> pd.Index:
         for span in spans[rest].tolist()
     ]
     spellings["tag"], tags = pd.factorize(names, sort=True)
-    spellings["odd"] = spellings.duplicated("tag") | (spellings["tag"] < 0)
+    spellings["usual"] = spans.groupby(spellings["tag"]).transform("first")
     workspace.db.from_arrow(pa.table(spellings)).create("spellings")
     return tags
 
 
 def _fates(workspace: Workspace, period: str) -> tuple[pd.DataFrame, dict[str, int]]:
     """The number of rows with each fate: by period, and in all for the rows that have none."""
-    untagged = "SELECT post FROM odd_uses GROUP BY post HAVING max(tag) < 0"
+    untagged = "SELECT post FROM odd_uses WHERE untagged"
     fates = workspace.db.sql(f"""
         SELECT {period} AS period, count(*) AS n, CASE
             WHEN kind = {OTHER} THEN 'not a post'
