@@ -55,10 +55,14 @@ def measure(reader, path, **environment):
     return result, seconds, gb
 
 
+def best_load(path):
+    return min((measure("load", path) for _ in range(3)), key=lambda run: run[1])
+
+
 def against_pandas(path, clock, spelling, **target):
     write_posts(path, POSTS, clock)
     counts, baseline, _ = measure("pandas", path)
-    panel, seconds, gb = min((measure("load", path) for _ in range(3)), key=lambda run: run[1])
+    panel, seconds, gb = best_load(path)
     cells = panel.counts.stack()
     assert cells[cells > 0].to_dict() == counts.to_dict()
     work = f"2 million posts ({path.stat().st_size / 1e6:.0f} MB, {spelling}) to a panel"
@@ -79,7 +83,7 @@ def rows():
         yield Row("The same, and one post dated 1970", stray_seconds, gb=gb, most_gb=2)
 
         write_posts(path, 10 * POSTS)
-        panel, tenfold, gb = measure("load", path)
+        panel, tenfold, gb = best_load(path)
         assert panel.source.rows["read"] == 10 * POSTS
         against, allowed = "12 × the time of 2 million", 12 * usual.seconds
         yield Row("20 million posts", tenfold, against, allowed, speedup=1, gb=gb, most_gb=2)

@@ -139,10 +139,10 @@ study.finding(experiments.verdict(model, kept), lam=model.lam, ks=ks, tail_gap=g
 # %% [markdown]
 # ## Does size matter?
 #
-# Division $k$ uses the first $k$ edges and leaves its last interval open. That rule is ours, and
-# may differ from the paper's. Division 1 is therefore the standard process, in which all sizes grow
-# alike. Each division gets its own $\lambda$. Edges below the floor drop out and thin intervals are
-# merged, so some divisions may coincide.
+# Division $k$ uses the first $k$ edges and leaves its last interval open, so division 1 is the
+# standard process, in which all sizes grow alike. That rule is ours, and may differ from the
+# paper's. Each division gets its own $\lambda$. Edges below the floor drop out and thin intervals
+# are merged, so some divisions may coincide.
 
 # %%
 divided = experiments.by_partition(
