@@ -14,6 +14,7 @@ from ..parallel import progress
 from .growth_model import GrowthModel
 from .law import Law
 from .process import Rounding
+from .solver import has_stationary_law
 
 AS_GOOD = 0.005
 
@@ -49,7 +50,7 @@ class Variants:
     def ranking(self) -> str:
         """A sentence on how the fit improves down the table."""
         ks, gap = self.table["KS"].round(6), self.table["tail gap"].round(6)
-        lawless = [name for name, law in self.laws.items() if law.status != "ok"]
+        lawless = [k for k, model in self.models.items() if not has_stationary_law(model.process)]
         if len(lawless) == len(ks):
             return f"No {self.table.index.name} gives the model a stationary law."
         if ks.max() - ks.min() <= AS_GOOD:
@@ -65,16 +66,17 @@ class Variants:
 def verdict(model: GrowthModel, panel: Panel) -> str:
     """Two sentences on how well the paper's model fits the sizes that it was fitted to."""
     law = model.stationary()
-    if law.status != "ok":
+    if not has_stationary_law(model.process):
         return (
             "The paper's model has no stationary law here, because the largest series do not "
             "shrink on average. Simulated sizes depend on where they start and how long they run."
         )
     gap = law.tail_gap(panel.sizes)
     tail = f"is off by up to a factor of {10**gap:,.1f}" if gap < 6 else "is missed altogether"
+    doubt = "" if law.status == "ok" else f" ({law.status})"
     return (
         f"The paper's model is within KS distance {law.ks(panel.sizes):.3f} of the data, and the "
-        f"tail {tail}. λ = {model.lam:.3g} ({model.lam_status})."
+        f"tail {tail}{doubt}. λ = {model.lam:.3g} ({model.lam_status})."
     )
 
 

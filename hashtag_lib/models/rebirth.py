@@ -9,7 +9,7 @@ from ..arrays import Floats
 from ..panel import Panel
 from .law import Law
 from .process import Process
-from .solver import Chain, has_stationary_law
+from .solver import TOO_SLOW, Chain, has_stationary_law, moves_too_slowly
 
 PER_DECADE = 20
 # The standard deviation of a KS distance, times √n. Smaller differences are noise.
@@ -54,7 +54,7 @@ def search_rebirth(process: Process, panel: Panel) -> Rebirth:
             *(float(f"{end:.2g}") for end in (low, high))
         )
     else:
-        status = "determined"
+        status = f"not determined: {TOO_SLOW}" if moves_too_slowly(process) else "determined"
     curve = pd.Series(distances, pd.Index(lams, name="λ"), name="KS distance")
     return Rebirth(best, status, low, high, curve)
 

@@ -14,8 +14,11 @@ from .process import Process
 SINGLE_INTEGERS = 128
 CELLS_PER_DECADE = 60
 MOST_CELLS = 1500
-POINTS_PER_CELL = 4
+FEWEST_POINTS, MOST_POINTS = 4, 16  # the sizes that stand for a cell
 DECADES_BEYOND = 3
+STEPS_BEYOND = 60
+LEAST_SPREAD = 0.002  # of log10 b, below which no affordable cells are narrow enough
+TOO_SLOW = "sizes move too slowly to solve exactly"
 STEEPEST = 50.0
 # A trace of forced rebirth keeps the equations solvable where no series ever falls.
 LEAK = 1e-12
@@ -27,10 +30,16 @@ def has_stationary_law(process: Process) -> bool:
     return bool(np.log(process.pools[-1]).mean() < 0)
 
 
+def moves_too_slowly(process: Process) -> bool:
+    spreads = _spreads(process)
+    return bool(np.any((spreads > 1e-6) & (spreads < LEAST_SPREAD)))
+
+
 def stationary_law(process: Process, largest: float = 0) -> Law:
     """The law of a process that has one, in detail up to well past `largest` units."""
     chain = Chain.of(process, largest)
-    return Law(chain.cells, chain.curves(process.lam), process.unit, chain.alpha)
+    status = f"unreliable: {TOO_SLOW}" if moves_too_slowly(process) else "ok"
+    return Law(chain.cells, chain.curves(process.lam), process.unit, chain.alpha, status)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,13 +62,15 @@ class Chain:
         alpha = float(np.fmin(moment_root(process.pools[-1]), STEEPEST))
         below = np.empty((len(cells), len(cells)))
         which = np.searchsorted(process.edges, cells[:-1], side="right") - 1
-        shares = (np.arange(POINTS_PER_CELL) + 0.5) / POINTS_PER_CELL
-        points = np.floor(cells[:-1, None] * (cells[1:] / cells[:-1])[:, None] ** shares)
-        for interval, pool in enumerate(process.pools):
+        # The smaller the steps, the more a slight bias in one of them shifts the law.
+        counts = np.clip(0.15 / _spreads(process), FEWEST_POINTS, MOST_POINTS).astype(int)
+        for interval, (pool, count) in enumerate(zip(process.pools, counts, strict=True)):
             rows = np.flatnonzero(which == interval)
-            sizes, at = np.unique(points[rows], return_inverse=True)
+            low, high = cells[rows, None], cells[rows + 1, None]
+            points = np.floor(low * (high / low) ** ((np.arange(count) + 0.5) / count))
+            sizes, at = np.unique(points, return_inverse=True)
             chances = _chance_below(process, pool, sizes, cells)
-            below[rows] = chances[at.reshape(points[rows].shape)].mean(axis=1)
+            below[rows] = chances[at.reshape(points.shape)].mean(axis=1)
         below[-1] = _chance_below_from_open_cell(process.pools[-1], alpha, cells)
         staying = np.diff(below, append=1) * (1 - LEAK)
         return cls(process, cells, alpha, lu_factor(np.eye(len(cells)) - staying.T))
@@ -73,16 +84,22 @@ class Chain:
 
 
 def _cells(process: Process, largest: float) -> Floats:
-    floor, top = process.floor, largest * 10**DECADES_BEYOND
-    decades = np.log10(top / floor)
+    floor, spreads = process.floor, _spreads(process)
+    beyond = min(DECADES_BEYOND, STEPS_BEYOND * spreads[-1])
+    ends = np.log10(np.append(process.edges, largest * 10**beyond + 1))
     # Cells must be narrow beside one step's spread, or they would add a spread of their own.
-    spread = max(min(np.log10(pool).std() for pool in process.pools), 1e-9)
-    count = min(decades * max(CELLS_PER_DECADE, 6 / spread), MOST_CELLS)
-    wide = np.rint(np.geomspace(floor, top, int(count)))
+    each = np.diff(ends) * np.maximum(CELLS_PER_DECADE, 6 / spreads)
+    wanted = np.append(0, np.cumsum(np.minimum(each, MOST_CELLS)))
+    places = np.linspace(0, wanted[-1], int(min(wanted[-1] + 2, MOST_CELLS)))
+    wide = np.rint(10 ** np.interp(places, wanted, ends))
     # Rebirths make a spike at the floor or around λ, which wide cells would smear.
     spike = np.rint(process.lam + np.sqrt(process.lam) * np.linspace(-4, 4, 33)).clip(floor + 1)
     single = np.arange(min(floor, SINGLE_INTEGERS), SINGLE_INTEGERS)
     return np.unique(np.concatenate([single, wide, spike, [floor + 1], process.edges]))
+
+
+def _spreads(process: Process) -> Floats:
+    return np.maximum([np.log10(pool).std() for pool in process.pools], 1e-9)
 
 
 def _chance_below(process: Process, pool: Floats, sizes: Floats, cells: Floats) -> Floats:
