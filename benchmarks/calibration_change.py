@@ -11,9 +11,11 @@ from scipy.special import ndtr
 
 import hashtag_lib as hl
 from hashtag_lib.parallel import progress
+from hashtag_lib.stats.change import Pair
 from hashtag_lib.stats.largest import trace_bend
 
-from .correlated import PERIODS, remembering
+from .correlated import PERIODS, SHOCKS, pareto, remembering, scores
+from .harness import show
 
 EDGES = (1, 16, 64, 256)
 # The simulation's options, the comparison's, and the true change in the tail exponent.
@@ -31,6 +33,13 @@ CASES = {
     ),
     "α from 1.1 to 1.3": ({"alpha": 1.3, "body": 0}, {}, 0.2),
     "α from 1.1 to 1.3, shared shocks": ({"alpha": 1.3, "body": 0, "shocks": 0.05}, {}, 0.2),
+}
+OVERLAPS = {
+    "7 inside 58": ((0, 58), (20, 27)),
+    "7 inside 29": ((0, 29), (20, 27)),
+    "29, moved by 2": ((0, 29), (2, 31)),
+    "29, moved by 14": ((0, 29), (14, 43)),
+    "29, moved by 26": ((0, 29), (26, 55)),
 }
 BENDS = {
     "ten outsized series": lambda x: np.r_[1e5 * x[:10] / x[:10].mean(1, keepdims=True), x[10:]],
@@ -87,6 +96,16 @@ def rates(case, trials, **size):
     return missed.groupby(kind).mean().where(missed.groupby(kind).size() >= trials / 2)
 
 
+def overlapping(windows, shocks, trials):
+    """How often the tail's change between two windows of one steady panel is clear of zero."""
+    rng, missed = np.random.default_rng(8), 0
+    for _ in range(trials):
+        panel = hl.Panel.from_matrix(pareto(scores(rng, 1500, shocks, periods=58)), floor=10)
+        pair = Pair.align(*(panel.between(*window) for window in windows), "all", False)
+        missed += pair.tail_change(20, seed=0).change.p < 0.05
+    return missed / trials
+
+
 if __name__ == "__main__":
     trials = int(sys.argv[1]) if len(sys.argv) > 1 else 500
     columns = ["tail exponent", "bend", "local exponents", "σ", "σ, counts thinned"]
@@ -95,6 +114,12 @@ if __name__ == "__main__":
         found = rates(case, trials).reindex(columns)
         cells = ["–" if np.isnan(rate) else f"{rate:.1%}" for rate in found]
         print(f"| {case} | {' | '.join(cells)} |", flush=True)
-    print("\n| Planted bend | Traced to the ten largest |\n|---|--:|")
+    print()
+    table = {
+        name: {k: f"{overlapping(windows, shocks, trials):.1%}" for k, shocks in SHOCKS.items()}
+        for name, windows in OVERLAPS.items()
+    }
+    show(pd.DataFrame(table).T.rename_axis("Periods"))
+    print("| Planted bend | Traced to the ten largest |\n|---|--:|")
     for kind in BENDS:
         print(f"| {kind} | {traced(kind, trials // 5):.0%} |")

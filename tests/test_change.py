@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 import hashtag_lib as hl
-from benchmarks.calibration_change import CASES, two_windows
+from benchmarks.calibration_change import CASES, OVERLAPS, overlapping, two_windows
 from hashtag_lib.stats.change import Pair
 
 small_counts = arrays(
@@ -143,3 +143,14 @@ def test_counts_times_a_constant_show_no_change_once_normalised(factor):
     sound = change.table.query("status == 'ok'")
     assert len(sound) >= 4 and "Chance could give that" in change.verdict
     assert sound.query("low > 0 or high < 0 or p < 0.05").empty
+
+
+def test_a_week_inside_its_window_keeps_the_level():
+    assert overlapping(OVERLAPS["7 inside 58"], (0.1, 0.5), 100) <= 0.12
+
+
+def test_overlapping_windows_give_one_interval_either_way_round():
+    panel = two_windows(0, shocks=0.05)[0]
+    early, late = panel.between(0, 20), panel.between(9, 29)
+    there, back = hl.compare(early, late).table, hl.compare(late, early).table
+    assert there["high"].to_numpy() == pytest.approx(-back["low"].to_numpy(), rel=0.05)

@@ -150,7 +150,7 @@ def _resample(
             status = THESE_PERIODS
         else:
             exposure = np.ones(n) if exposure is None else exposure
-            whole = Window(influence, group, np.concatenate(periods), exposure)
+            whole = Window(influence, group, np.concatenate(periods), exposure, np.ones(n, bool))
             spread, shared = shared_errors(_windows(whole, periods), shocks, REPLICATES)
             variance, errors = variance + spread**2, errors + shared
     if min(effective_series(renumber(side.series)) for side in sides) < MIN_SERIES:
@@ -202,11 +202,19 @@ def _series_errors(
 
 
 def _windows(whole: Window, periods: list[Ints]) -> list[Window]:
-    """The observations that meet the same shocks: all, unless the two sides' periods lie apart."""
-    if min(p.max() for p in periods) >= max(p.min() for p in periods):
+    """The parts that meet shocks of their own: the periods on both sides, and each side's others.
+
+    On both sides, a shock counts only as far as they answer it differently.
+    """
+    if len(periods) == 1:
         return [whole]
+    first, second = (np.bincount(p, minlength=whole.period.max() + 1) > 0 for p in periods)
+    if np.array_equal(first, second):
+        return [whole]
+    shared = (first & second)[whole.period] & (np.sum(first & second) >= MIN_PERIODS)
     sides = slice(len(periods[0])), slice(len(periods[0]), None)
-    return [Window._make(column[rows] for column in whole) for rows in sides]
+    parts = [*map(whole._replace(counted=~shared).where, sides), whole.where(shared)]
+    return [part for part in parts if part.counted.any()]
 
 
 @lru_cache(maxsize=4)

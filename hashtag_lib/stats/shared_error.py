@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
-from ..arrays import Floats, Ints, renumber
+from ..arrays import Flags, Floats, Ints, renumber
 
 # A longer window is pooled into at most this many runs of periods.
 MOST_PERIODS = 40
@@ -52,12 +52,19 @@ CANCELLING = Prior(
 
 
 class Window(NamedTuple):
-    """Each observation's influence on an estimate, series, period and exposure to shocks."""
+    """Each observation's influence on an estimate, series, period and exposure to shocks.
+
+    All of them show how strong the shocks are. The total is that of the `counted` ones.
+    """
 
     influence: Floats
     series: Ints
     period: Ints
     exposure: Floats
+    counted: Flags
+
+    def where(self, rows: Flags | slice) -> "Window":
+        return Window._make(column[rows] for column in self)
 
 
 class Runs(NamedTuple):
@@ -119,7 +126,7 @@ def _covariances(kind: Kind, runs: Runs, sizes: Floats) -> Floats:
 
 def _weigh(window: Window, prior: Prior) -> tuple[Floats, Floats]:
     """By kind and strength: how well such shocks explain a window, and its total's variance."""
-    (influence, series, _, exposure), runs = window, _runs(window.period)
+    (influence, series, _, exposure, counted), runs = window, _runs(window.period)
     count = len(runs.times)
     sizes = np.bincount(runs.of, exposure) * count / exposure.sum()
     table = np.bincount(series * count + runs.of, influence, (series.max() + 1) * count)
@@ -142,4 +149,5 @@ def _weigh(window: Window, prior: Prior) -> tuple[Floats, Floats]:
     # Jeffreys's prior, which is flat in the log of a strength that is large enough to measure.
     weight = np.sqrt(np.mean((shared / expected) ** 2, 2))
     weight[:, 0] = prior.no_shocks
-    return weight * np.exp(fit - fit.max()), scale * np.outer(covariances.sum((1, 2)), STRENGTHS)
+    part = np.ones(count) if counted.all() else np.bincount(runs.of, counted) / np.bincount(runs.of)
+    return weight * np.exp(fit - fit.max()), scale * np.outer(covariances @ part @ part, STRENGTHS)
