@@ -64,6 +64,8 @@ def _convert(value: Any, kind: Any) -> Any:
 
 
 def _items(value: Any, kind: Any) -> list[Any]:
+    if value is None:
+        return []
     if not isinstance(value, str):
         return list(value) if isinstance(value, Collection) else [value]
     if value.startswith("[") and value.endswith("]"):

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from .arrays import Floats, Ints
 from .errors import InputError
-from .panel import Panel, Steps
+from .panel import Panel, Steps, require_panel
 
 PAPER_EDGES = (1, 4, 16, 64, 256, 1024, 4096)
 MIN_RATES = 30
@@ -31,11 +31,8 @@ class Intervals:
         By default the edges are the paper's where the data span them, and otherwise divide the
         data's own range.
         """
-        if not isinstance(panel, Panel):
-            raise InputError(f"This takes a panel, as hl.load gives, not a {type(panel).__name__}.")
+        require_panel(panel)
         sizes = panel.steps.before if len(panel.steps.before) else panel.sizes
-        if not len(sizes):
-            raise InputError("The panel holds no series, so there are no sizes to divide.")
         notes = []
         if edges is None:
             edges = PAPER_EDGES

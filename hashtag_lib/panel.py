@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from .arrays import Flags, Floats, Ints
 from .errors import InputError
+from .grain import grain_of
 
 PAPER_PERIODS = 29
 MAX_DENSE_CELLS = 500_000_000
@@ -74,6 +75,7 @@ class Panel:
     step: str = "period"  # the period's length: "day", "year", "30 days", ...
     source: Source = field(default_factory=Source)
     scale: Floats | None = None  # per period, the factor by which normalising multiplied it
+    unscaled_floor: float = 0  # the floor before that
 
     @classmethod
     def from_cells(
@@ -121,15 +123,15 @@ class Panel:
         if isinstance(sizes, pd.DataFrame):
             names = sizes.index.astype(str) if names is None else names
             periods = sizes.columns if periods is None else periods
-        if periods is not None and pd.Index(periods).dtype.kind not in "iuM":
-            raise InputError(
-                "Periods must be whole numbers or dates. hl.load reads them from text."
-            )
         for given, length, what in zip(
             (names, periods), matrix.shape, ("names", "periods"), strict=True
         ):
             if given is not None and np.shape(given) != (length,):
                 raise InputError(f"Sizes of shape {matrix.shape} need {length:,} {what}.")
+        if periods is not None:
+            _require_regular(pd.Index(periods))
+        if names is not None and (index := pd.Index(names)).has_duplicates:
+            raise InputError(f"Two series are named {index[index.duplicated()][0]!r}. Rename one.")
         series, period = np.nonzero(matrix)
         names = np.arange(len(matrix)).astype(str) if names is None else names
         periods = np.arange(matrix.shape[1]) if periods is None else periods
@@ -148,6 +150,11 @@ class Panel:
     def discrete(self) -> bool:
         """Whether every size is a whole number."""
         return bool(np.all(self.sizes == np.rint(self.sizes)))
+
+    @cached_property
+    def grain(self) -> float:
+        """The step between possible sizes: 1, or 0.001 for counts in thousands; 0 for none."""
+        return grain_of(self.sizes)
 
     @property
     def volume(self) -> Floats:
@@ -288,4 +295,22 @@ class Panel:
             series=(np.cumsum(used, dtype=np.int32) - 1)[series],
             period=self.period[cells],
             sizes=self.sizes[cells],
+        )
+
+
+def require_panel(panel: object) -> None:
+    if not isinstance(panel, Panel):
+        raise InputError(f"This takes a panel, as hl.load gives, not a {type(panel).__name__}.")
+    if not panel.n_series:
+        raise InputError("The panel holds no series.")
+
+
+def _require_regular(periods: pd.Index) -> None:
+    if periods.dtype.kind not in "iuM":
+        raise InputError("Periods must be whole numbers or dates. hl.load reads them from text.")
+    gaps = np.diff(periods.astype(np.int64))
+    slack = 1.2 if periods.dtype.kind == "M" else 1  # months differ in length
+    if len(gaps) and (gaps.min() <= 0 or gaps.max() > slack * gaps.min()):
+        raise InputError(
+            "Periods must rise in even steps. hl.load sorts them, and marks gaps as missing."
         )

@@ -82,11 +82,13 @@ def test_truncation_and_the_filter_worked_by_hand():
     assert checks.discarded(panel, kept).value == pytest.approx(20 / 500)
 
 
-def test_counting_noise_explains_poisson_counts_but_not_their_multiples():
+def test_counting_noise_explains_poisson_counts_but_not_larger_ones_as_noisy():
     kept = counted(0).persistent()
     found = checks.counting_noise(kept, hl.Intervals.fit(kept), reverses=True)
     assert (found.verdict, found.value) == ("fails", pytest.approx(1, abs=0.07))
-    larger = hl.Panel.from_matrix(kept.matrix() * 10)
+    tenfold = hl.Panel.from_matrix(kept.matrix() * 10)  # scaled, or rounded: there is no telling
+    assert checks.counting_noise(tenfold, hl.Intervals.fit(tenfold), True).verdict == "not tested"
+    larger = hl.Panel.from_matrix(tenfold.matrix() + np.arange(len(kept.periods)) % 2)
     found = checks.counting_noise(larger, hl.Intervals.fit(larger), reverses=True)
     assert found.verdict == "holds"
     assert 0 < found.value < 0.15

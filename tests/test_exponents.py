@@ -34,7 +34,7 @@ def test_curves_by_hand():
 def test_sums_agree_with_the_fitter(counts, low, high):
     fit = hl.fit_power_law(counts.sizes, low, high - 1)
     assert exponents.exponent_sums(counts, low, high).value == pytest.approx(fit.alpha, abs=1e-4)
-    reals = replace(counts, sizes=counts.sizes * 1.0001)
+    reals = replace(counts, sizes=counts.sizes * np.linspace(1, 1.01, len(counts.sizes)))
     fit = hl.fit_power_law(reals.sizes, low, high)
     assert exponents.exponent_sums(reals, low, high).value == pytest.approx(fit.alpha, abs=1e-6)
 

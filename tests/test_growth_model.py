@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import hashtag_lib as hl
+from benchmarks.correlated import pareto, scores
 from hashtag_lib.models.law import Law
 from hashtag_lib.models.process import Process
 from hashtag_lib.models.sampler import sample
@@ -101,3 +102,32 @@ def test_models_take_huge_sizes_and_refuse_a_bare_table(model):
     assert model.fit(hl.Panel.from_matrix(sizes * 1e30)).stationary().ccdf(1e30) == 1
     with pytest.raises(hl.InputError, match="takes a panel"):
         model.fit(sizes)
+
+
+def slowly_moving(memory):
+    return hl.Panel.from_matrix(
+        np.floor(pareto(scores(np.random.default_rng(2), 2000, memory=memory, periods=20), 2000))
+    )
+
+
+def test_the_law_of_slowly_moving_sizes_is_the_simulator_s():
+    model = hl.GrowthModel.fit(slowly_moving(0.9999))
+    law = model.stationary()
+    assert law.status == "ok"
+    assert law.ks(model.simulate(n_steps=1e5, start=law.sample(1e4))) < 0.02
+
+
+def test_sizes_that_barely_move_mark_the_law():
+    model = hl.GrowthModel.fit(slowly_moving(0.99999))
+    assert "too slowly" in model.stationary().status
+    assert model.lam_status.startswith("not determined")
+
+
+def test_a_table_in_place_of_a_panel_is_refused():
+    panel = hl.Panel.from_matrix([[4, 8, 2], [5, 3, 5]])
+    model = hl.GrowthModel.fit(panel)
+    for verb in (hl.MemoryModel.fit, hl.BalancedModel.fit, model.forecast):
+        with pytest.raises(hl.InputError, match="takes a panel"):
+            verb(panel.counts)
+    with pytest.raises(hl.InputError, match="array of numbers"):
+        model.stationary().ks(panel)

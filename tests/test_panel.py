@@ -67,3 +67,22 @@ def test_a_dataframe_keeps_its_labels_and_a_series_selects_by_name():
 def test_misshapen_arguments_are_refused(call):
     with pytest.raises(hl.InputError):
         call()
+
+
+@pytest.mark.parametrize(
+    ("labels", "message"),
+    [
+        ({"periods": [3, 2, 1]}, "even steps"),
+        ({"periods": [1, 2, 4]}, "even steps"),
+        ({"periods": pd.to_datetime(["2024-03-01", "2024-03-02", "2024-03-04"])}, "even steps"),
+        ({"names": ["rain", "rain"]}, "named 'rain'"),
+    ],
+)
+def test_a_matrix_needs_regular_periods_and_distinct_names(labels, message):
+    with pytest.raises(hl.InputError, match=message):
+        hl.Panel.from_matrix([[1, 2, 3], [4, 5, 6]], **labels)
+
+
+def test_months_are_even_steps():
+    months = pd.date_range("2023-01-01", periods=3, freq="MS")
+    assert hl.Panel.from_matrix([[1, 2, 6]], periods=months).steps.rates.tolist() == [2, 3]

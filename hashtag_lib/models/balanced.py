@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from ..intervals import Intervals
-from ..panel import Panel, Steps
+from ..panel import Panel, Steps, require_panel
 from .growth_model import GrowthModel
 from .process import Rounding
 
@@ -29,14 +29,13 @@ class BalancedModel(GrowthModel):
         rounding: Rounding = "random",
     ) -> Self:
         """By default the intervals are four times as fine as the paper's, and rounding is fair."""
-        if edges is None and isinstance(panel, Panel):
-            edges = _fine_edges(panel)
-        intervals = Intervals.fit(panel, edges)
+        require_panel(panel)
+        intervals = Intervals.fit(panel, _fine_edges(panel) if edges is None else edges)
         series, period, before, after = panel.steps
         both = np.tile(series, 2), np.tile(period, 2), np.r_[before, after], np.r_[after, before]
         return cls.from_steps(panel, Steps(*both), intervals, lam, rounding)
 
 
 def _fine_edges(panel: Panel) -> list[float]:
-    count = INTERVALS_PER_DOUBLING * np.log2(panel.sizes.max(initial=panel.floor) / panel.floor)
+    count = INTERVALS_PER_DOUBLING * np.log2(panel.sizes.max() / panel.floor)
     return (panel.floor * 2 ** (np.arange(count + 1) / INTERVALS_PER_DOUBLING)).tolist()

@@ -98,7 +98,7 @@ class MovingAverage:
                 drawn[np.isnan(drawn)] = rng.choice(known, np.isnan(drawn).sum())
                 logs[rows, ahead] = levels[rows, None] + drawn
         sizes = np.exp(np.log(10) * logs[:, -horizon:])
-        sizes = np.rint(sizes) if panel.discrete else sizes
+        sizes = np.rint(sizes / panel.grain) * panel.grain if panel.grain else sizes
         sizes[sizes < panel.floor * (1 - 1e-9)] = 0
         return Forecast(panel, sizes, sizes)
 

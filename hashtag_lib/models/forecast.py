@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..arrays import Floats
 from ..errors import InputError
-from ..panel import Panel
+from ..panel import Panel, require_panel
 from .process import Process
 from .sampler import MAX_KEPT_SIZES, sample
 
@@ -91,8 +91,7 @@ def columns(panel: Panel) -> Iterator[tuple[int, Floats]]:
 
 def steps_needed(panel: Panel, horizon: int, draws: int) -> int:
     """The horizon, plus any missing periods at the end of the panel."""
-    if not panel.n_series:
-        raise InputError("The panel holds no series, so there is nothing to forecast.")
+    require_panel(panel)
     if not all(isinstance(count, int | np.integer) and count >= 1 for count in (horizon, draws)):
         raise InputError(f"horizon and draws are whole numbers from 1, not {horizon} and {draws}.")
     if panel.n_series * horizon * draws > MAX_KEPT_SIZES // 2:

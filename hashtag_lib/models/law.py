@@ -51,7 +51,7 @@ class Law:
 
     def sample(self, n: int, seed: int = 0) -> Floats:
         """`n` independent sizes."""
-        return self.size_at(1 - np.random.default_rng(seed).random(n))
+        return self.size_at(1 - np.random.default_rng(seed).random(int(n)))
 
     def size_at(self, levels: Floats) -> Floats:
         """The largest x with P(X ≥ x) at or above each level."""
@@ -73,7 +73,7 @@ class Law:
 
 def _present(sizes: ArrayLike) -> Floats:
     """The sizes less any zeros, which stand for absent cells. A simulated one may be infinite."""
-    sizes = checked_numbers(np.minimum(sizes, LARGEST), "sizes")
+    sizes = checked_numbers(sizes, "sizes", LARGEST)
     if not sizes.any():
         raise InputError("There are no sizes above zero to compare the law with.")
     return sizes[sizes > 0]

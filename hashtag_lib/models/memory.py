@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Floats, Ints
 from ..errors import InputError
-from ..panel import Panel
+from ..panel import Panel, require_panel
 from .forecast import Forecast, columns, run_forward, steps_needed
 from .growth_model import PAPER_SERIES, simulated
 from .law import Law
@@ -59,6 +59,7 @@ class MemoryModel:
     @classmethod
     def fit(cls, panel: Panel) -> "MemoryModel":
         """Fit to all the series of a panel. Given persistent ones alone, it learns no silence."""
+        require_panel(panel)
         require_moves(panel.steps)
         plain = Process.of([panel.floor], [], 0, "nearest", unit_of(panel))
         shocks = measure_shocks(panel)
@@ -127,6 +128,7 @@ class MemoryModel:
         `run` is negative for periods of silence, `level` is m, `scatter` is the mean absolute
         miss of log10 m, and `gap` is x/m. Silence counts as half the floor.
         """
+        require_panel(panel)
         run, level, scatter, gap, _ = self._last_states(panel, self._shocks(panel)).T
         found = {"run": run.astype(int), "level": np.exp(level) * self.process.unit}
         return pd.DataFrame(

@@ -78,7 +78,7 @@ class Process:
 
 def unit_of(panel: Panel) -> float:
     # Past a billion, any float looks whole, and rounding to single units is beside the point.
-    return 1.0 if panel.discrete and panel.floor < 1e9 else panel.floor / UNITS_AT_FLOOR
+    return panel.grain if panel.floor < 1e9 * panel.grain else panel.floor / UNITS_AT_FLOOR
 
 
 def whole_units(sizes: ArrayLike, unit: float) -> Floats:

@@ -129,6 +129,7 @@ def robustness(
     sides: tuple[Panel, Panel] | None = None,
     population: str = "persistent",
     normalise: bool = False,
+    *,
     xmin: float | None = None,
     edges: Sequence[float] | None = None,
     seed: int = 0,

@@ -28,9 +28,11 @@ def write_panel(panel: Panel, path: File | BinaryIO) -> None:
         "missing": np.flatnonzero(panel.missing).tolist(),
         "floor": panel.floor,
         "step": panel.step,
-        "scale": None if panel.scale is None else panel.scale.tolist(),
+        "scale": None,
         "source": asdict(panel.source),
     }
+    if panel.scale is not None:
+        about |= {"scale": panel.scale.tolist(), "unscaled_floor": panel.unscaled_floor}
     columns = {
         "tag": pa.array(panel.names.astype(str), pa.large_string()).take(panel.series),
         "period": pa.array(panel.periods).take(panel.period),
@@ -76,4 +78,5 @@ def read_panel(path: File) -> Panel:
         step=about["step"],
         source=Source(**source),
         scale=about["scale"] and np.array(about["scale"]),
+        unscaled_floor=about["unscaled_floor"] if about["scale"] else 0,
     )

@@ -52,7 +52,7 @@ class Pair:
     def align(cls, before: Panel, after: Panel, population: str, normalise: bool) -> "Pair":
         if not all(isinstance(side, Panel) and side.n_series for side in (before, after)):
             raise InputError("Each side must be a panel that holds series, as hl.load gives.")
-        ranks, counts = 0, (before.discrete, after.discrete)
+        ranks, grains = 0, (before.grain, after.grain)
         if normalise:
             # Two groups in the same periods may differ in size: that is no change in volume.
             shared = before.names.isin(after.names).any()
@@ -68,7 +68,7 @@ class Pair:
                 "in common. Give both in the same units."
             )
         chosen = choose(before, population, after), choose(after, population, before)
-        units = _unit(before) * counts[0], _unit(after) * counts[1]
+        units = _scale(before) * grains[0], _scale(after) * grains[1]
         return cls(*chosen, units, cls(before, after) if ranks else None, ranks)
 
     def tail_start(self, xmin: float | None) -> float:
@@ -175,6 +175,7 @@ def compare(
     normalise: bool = False,
     xmin: float | None = None,
     seed: int = 0,
+    *,
     edges: Sequence[float] | None = None,
 ) -> Change:
     """Compare two windows, or two groups of series.
@@ -243,11 +244,12 @@ def _can_thin(side: Panel) -> bool:
     return bool(whole and np.gcd.reduce(side.sizes.astype(np.int64)) == 1)
 
 
-def _unit(side: Panel) -> float:
-    """The size of one count in a typical period."""
+def _scale(side: Panel) -> float:
+    """The factor by which normalising multiplied a typical period."""
     return 1 if side.scale is None else float(np.exp(np.log(side.scale[~side.missing]).mean()))
 
 
 def _shared_codes(first: pd.Index, second: pd.Index) -> list[Ints]:
-    """A code for each label of either index, equal where the labels are."""
-    return np.split(pd.factorize(first.append(second))[0], [len(first)])
+    """A code for each label of either index, equal where the labels are, and in order of time."""
+    both = first.append(second)
+    return np.split(pd.factorize(both, sort=both.dtype.kind in "iuM")[0], [len(first)])

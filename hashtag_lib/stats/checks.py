@@ -147,7 +147,7 @@ def counting_noise(kept: Panel, intervals: Intervals, reverses: bool, seed: int 
     Counting noise undoes itself a period later. So unless growth `reverses`, the spread is real
     growth that only resembles it, and the check does not fail.
     """
-    if not kept.discrete:
+    if kept.grain != 1:
         return Check.untested("the sizes are not counts")
     if len(intervals) < 2 or not len(kept.steps.before):
         return Check.untested("there are no growth rates in two size intervals to compare")

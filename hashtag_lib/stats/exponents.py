@@ -5,14 +5,16 @@ Each is the α of a density x^−(α+1), as in Eq. 7, except the slopes of the c
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints
 from ..errors import InputError
+from ..grain import grain_of
 from ..intervals import Intervals, spans_paper_scale
-from ..panel import Panel
+from ..panel import Panel, require_panel
 from .curves import Curve, median_curve
 from .resampling import Estimate, Sums, difference
 from .support import Support
@@ -23,6 +25,8 @@ LAST_SERIES = 10
 SLOPE_POINTS = 12
 # The window of the smooth exponent reaches this factor to each side of its centre.
 REACH = 3
+
+Size = TypeVar("Size", float, Floats)
 
 
 def fixed_start(panel: Panel, xmin: float | None = None) -> float | None:
@@ -44,7 +48,10 @@ def tail_start(panel: Panel, xmin: float | None = None) -> float:
     from .power_law import fit_power_law  # loads Numba, which most studies of counts can skip
 
     try:
-        return fit_power_law(panel.sizes).xmin
+        if panel.grain in (0, 1):
+            return fit_power_law(panel.sizes).xmin
+        counts = np.rint(panel.sizes / panel.grain)
+        return float(panel.sizes[counts == fit_power_law(counts).xmin].min())
     except InputError:  # too few sizes to choose among
         return panel.floor
 
@@ -58,8 +65,9 @@ def knee_of(panel: Panel, xmin: float) -> float:
     """Where `bend` divides the tail: the size, to two digits, that a fifth of it reaches."""
     tail = panel.sizes[panel.sizes >= xmin]
     knee = float(f"{np.quantile(tail, 0.8):.2g}") if len(tail) else xmin
-    # Below the knee, an exponent needs two whole numbers.
-    return max(knee, np.ceil(xmin) + 2 if panel.discrete else xmin)
+    # Below the knee, an exponent needs two possible sizes.
+    grain = panel.grain
+    return max(knee, (_first_reaching(xmin, grain) + 2) * grain if grain else xmin)
 
 
 def bend(
@@ -119,7 +127,7 @@ def interval_exponents(panel: Panel, intervals: Intervals, seed: int = 0) -> pd.
 
 def curve_slope(panel: Panel, low: float, high: float, seed: int = 0) -> Estimate:
     """The least-squares exponent of the pooled P(X ≥ x) from `low` to `high`."""
-    points = _slope_points(low, min(high, _last_size(panel)), panel.discrete)
+    points = _slope_points(low, min(high, _last_size(panel)), panel.grain)
     cells = panel.sizes >= points[0]
     reached = (panel.sizes[cells, None] >= points).astype(float)
     sums = Sums(lambda t: _slope(points, t), reached, panel.series[cells], panel.period[cells])
@@ -130,7 +138,7 @@ def median_lines(panel: Panel, intervals: Intervals) -> list[Curve]:
     """The least-squares line through the median curve in each interval, on logarithmic axes."""
     median, lines = median_curve(panel), []
     for low, high in intervals.bounds:
-        x = _slope_points(low, min(high, median.x[-1]), panel.discrete)
+        x = _slope_points(low, min(high, median.x[-1]), panel.grain)
         if len(x) > 1 and low <= median.x[-2:][0] < median.x[-1]:
             lines.append(median.guide(x, float(_slope(x, median.at(x))), x))
         else:
@@ -143,6 +151,7 @@ def smooth_exponent(panel: Panel, points: int = 25, seed: int = 0) -> pd.DataFra
 
     The band from `low` to `high` holds point by point.
     """
+    require_panel(panel)
     centres = np.unique(np.geomspace(panel.sizes.min(), _last_size(panel), points))
     rows = []
     for centre in centres:
@@ -168,7 +177,7 @@ def exponent_sums(
     possible sizes. `weight`, a function of ln x, makes the likelihood local.
     """
     low = max(low, panel.floor)
-    cells = np.flatnonzero((panel.sizes >= low) & (panel.sizes < high))
+    cells = np.flatnonzero((panel.sizes >= _eased(low)) & (panel.sizes < _eased(high)))
     sizes, period = panel.sizes[cells], panel.period[cells]
     if not len(cells):
         return Sums(lambda t: t[..., 0] * np.nan, np.empty((0, 2)), panel.series[cells], period)
@@ -186,10 +195,13 @@ def _not_negative(found: Estimate) -> Estimate:
     return replace(found, low=0.0) if found.low < 0 else found
 
 
-def _slope_points(low: float, high: float, discrete: bool) -> Floats:
+def _slope_points(low: float, high: float, grain: float) -> Floats:
     """The sizes, evenly spaced in the logarithm, at which an interval's curve is regressed."""
     points = np.geomspace(low, high, SLOPE_POINTS) if high > low else np.array([low])
-    return np.unique(np.ceil(points.round(6)) if discrete else points)
+    if not grain:
+        return np.unique(points)
+    points = np.unique(np.ceil((points / grain).round(6))) * grain
+    return points if grain == 1 else _eased(points)
 
 
 def _last_size(panel: Panel) -> float:
@@ -207,28 +219,30 @@ def _slope(points: Floats, shares: Floats) -> Floats:
 def _supports(panel: Panel, period: Ints, low: float, high: float) -> tuple[list[Support], Ints]:
     """The distinct sets of sizes possible in [low, high), and which one each cell has."""
     units, which = np.ones(1), np.zeros(len(period), int)
-    floor, discrete = panel.floor, panel.discrete
+    floor, grain = panel.floor, panel.grain
     if (scale := panel.scale) is not None:
         units, which = np.unique(scale[period], return_inverse=True)
-        raw = panel.sizes / scale[panel.period]
-        discrete = bool(np.abs(raw - np.rint(raw)).max() < 1e-6)
-        floor = float(np.rint(raw.min()) if discrete else raw.min())
+        floor, grain = panel.unscaled_floor, grain_of(panel.sizes / scale[panel.period])
     supports = []
-    for unit in units:
-        if discrete:
-            first = max(_first_reaching(low, unit), np.ceil(floor))
+    for unit in units * (grain or 1):
+        if grain:
+            first = max(_first_reaching(low, unit), _first_reaching(floor, grain))
             last = _first_reaching(high, unit) - 1
         else:
             first, last = max(low / unit, floor), high / unit * (1 + 1e-12)
-        support = Support.between(first, last, discrete)
+        support = Support.between(first, last, bool(grain))
         supports.append(replace(support, logs=support.logs + np.log(first * unit / low)))
     return supports, which
 
 
 def _first_reaching(size: float, unit: float) -> float:
-    """The least count that is `size` or more once scaled, in floating point as the cells were."""
-    nearest = np.rint(size / unit)
-    return float(nearest + (nearest * unit < size))
+    """The least count that is `size` or more once scaled."""
+    return float(np.ceil(_eased(size) / unit))
+
+
+def _eased(bound: Size) -> Size:
+    """A hair lower, so that a size which rounding error left just under a bound reaches it."""
+    return bound * (1 - 1e-11)
 
 
 @np.errstate(all="ignore")

@@ -101,18 +101,20 @@ def normalised(panel: Panel, volume: Floats | None = None) -> Panel:
     ones cannot show.
     """
     scale = np.nan_to_num(1 / (volumes(panel)[0] if volume is None else volume), nan=1)
-    counts, earlier = panel.sizes, np.ones(len(scale))
+    counts, earlier, unscaled = panel.sizes, np.ones(len(scale)), panel.floor
     if panel.scale is not None:
         counts, earlier = counts / panel.scale[panel.period], panel.scale
+        unscaled = panel.unscaled_floor
         counts = np.where(np.isclose(counts, np.rint(counts), 1e-12, 0), np.rint(counts), counts)
     sizes = counts * (earlier * scale)[panel.period]
     present = np.bincount(panel.period, minlength=len(scale))
     truncated = scale[(present > 0) & (present < panel.n_series)]
     # A count stands for half a unit either side of it.
-    floor = panel.floor - 0.5 if panel.discrete else panel.floor
+    floor = max(panel.floor - panel.grain / 2, panel.floor / 2)
     floor = floor * truncated.max() if len(truncated) else sizes.min()
+    scaled = replace(panel, sizes=sizes, scale=earlier * scale, unscaled_floor=unscaled)
     # Sizes that sat on the floor stay, whatever scaling did to their last digit.
-    return replace(panel, sizes=sizes, scale=earlier * scale).above(floor * (1 - 1e-12))
+    return scaled.above(floor * (1 - 1e-12))
 
 
 def thinned(panel: Panel, share: float, seed: int = 0) -> Panel:

@@ -79,14 +79,15 @@ class Sample:
         return Sample(self.values[order[np.cumsum(self.amounts[order]).searchsorted(marks)]])
 
 
-def checked_numbers(column: ArrayLike, name: str) -> Floats:
-    """A flat copy of numbers that are all finite and not negative."""
+def checked_numbers(column: ArrayLike, name: str, most: float | None = None) -> Floats:
+    """A flat copy of numbers that are all finite, once cut to `most`, and not negative."""
     if np.ma.is_masked(column):
         raise InputError(f"{name} has masked entries. Pass {name}.compressed() in its place.")
     try:
         numbers = np.array(column, float).ravel()
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must be an array of numbers: {error}.") from None
+    numbers = numbers if most is None else np.minimum(numbers, most)
     if len(numbers) and not (numbers.min() >= 0 and numbers.max() < np.inf):
         at = np.flatnonzero(~np.isfinite(numbers) | (numbers < 0))[0]
         raise InputError(

@@ -17,6 +17,7 @@ def over_time(
     whole: Panel,
     population: str = "persistent",
     normalise: bool = False,
+    *,
     xmin: float | None = None,
     length: int = PAPER_PERIODS,
     stride: int = 1,
