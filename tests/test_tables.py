@@ -355,3 +355,109 @@ def test_two_series_do_not_pass_for_tags_and_their_counts(load, header):
     assert list(load(content, tag_column=last).names) == ["7", "8", "9"]
     one_numbered_series = content.replace(",9", ",7").replace(",8", ",7")
     assert load(one_numbered_series).counts.loc["7"].tolist() == [5, 6, 4]
+
+
+@pytest.mark.parametrize("index", [["tag", "date"], ["date", "tag"]])
+def test_merged_cells_hold_for_all_their_rows(tmp_path, index):
+    LONG.set_index(index).sort_index().to_excel(tmp_path / "merged.xlsx")
+    assert cells(hl.load(tmp_path / "merged.xlsx")) == EXPECTED
+
+
+def test_blank_tags_and_periods(load):
+    with pytest.raises(hl.InputError, match=r"line 3 has no tag, like 50%.*pivot"):
+        load("tag,year,n\na,2019,1\n,2020,2\nb,2019,3\n,2020,4\n")
+    panel = load("tag,year,n\na,2019,1\nb,2019,2\nc,2019,2\n#N/A,2019,3\n,2019,4\n")
+    assert list(panel.names) == ["a", "b", "c"]
+    assert "Left out the rows that have no tag: 2." in panel.source.notes
+    with pytest.raises(hl.InputError, match="line 3: the period is empty"):
+        load("tag,year,n\na,2019,1\nb,,2\n", "v2.csv")
+
+
+def test_a_workbooks_errors(tmp_path):
+    table = pd.DataFrame({"tag": ["a", "b"], 2019: [1, 2], 2020: [3, "#N/A"]})
+    table.to_excel(path := tmp_path / "book.xlsx", index=False, engine="openpyxl")
+    assert hl.load(path).counts.to_numpy().tolist() == [[1, 3], [2, 0]]
+    table.replace("#N/A", "#DIV/0!").to_excel(path, index=False, engine="openpyxl")
+    with pytest.raises(hl.InputError, match="row 3, column '2020': the count '#DIV/0!'"):
+        hl.load(path)
+
+
+@pytest.mark.parametrize("name", ["id", "post_id", "user", "accountId", "Firm ID"])
+def test_an_id_is_never_the_size(load, name):
+    with pytest.raises(hl.InputError, match="No column of counts"):
+        load(f"tag,date,{name}\na,2024-03-01,9001\nb,2024-03-01,9002\n")
+
+
+def test_guessed_columns_are_noted(load):
+    panel = load("thing,when,paid\n#a,2024-03-01,1\n#b c#,2024-03-01,2\nC#m,2024-03-01,2\n")
+    assert [note.split(".")[0] for note in panel.source.notes] == [
+        "'thing' was taken as the tag",
+        "'when' was taken as the time",
+        "'paid' was taken as the count",
+    ]
+
+
+@pytest.mark.parametrize("header", ["created_at,status,likes", "date,text,n"])
+@pytest.mark.parametrize("post", ["so much #rain", "#rain #snow", "#雨#好大"])
+def test_posts_do_not_pass_for_names(load, header, post):
+    rows = "".join(f"2024-03-01,post {i},1\n" for i in range(99))
+    content, column = f"{header}\n{rows}2024-03-01,{post},2\n", header.split(",")[1]
+    with pytest.raises(hl.InputError, match=r"text_column=.*tag_column="):
+        load(content)
+    assert post in load(content, tag_column=column).names
+
+
+@pytest.mark.parametrize(
+    ("n_series", "added", "kept"),
+    [
+        (3, {"Total:": [301, 299]}, []),
+        (3, {"Gesamtergebnis": [300, 300]}, []),
+        (3, {"Total": [300, 300], "All": [300, 300]}, []),
+        (3, {"Total": [390, 390], "all": [90, 90]}, ["all"]),
+        (3, {"total": [400, 400], "#total": [300, 300]}, ["#total", "total"]),
+        (10, {"Total": [1500, 1200]}, []),
+        (10, {"all": [1500, 700]}, ["all"]),
+        (10, {"all": [1500, 0]}, ["all"]),
+    ],
+)
+def test_totals_that_are_rounded_or_cover_more(n_series, added, kept):
+    sizes = {f"x{i}": [100, 100] for i in range(n_series)} | added
+    panel = hl.load(pd.DataFrame(sizes, [2019, 2020]))
+    assert [name for name in panel.names if name[0] != "x"] == kept
+
+
+SERIES = pd.DataFrame(np.arange(36).reshape(3, 12) ** 2 + 1, columns=list("abcdefghijkl"))
+
+
+@pytest.mark.parametrize(
+    ("name", "at", "values", "kept"),
+    [
+        ("sample_id", 7, [501, 77, 320], False),
+        ("id", 0, [9, 4, 7], False),
+        ("week", 0, [9, 9, 10], False),
+        ("weekday", 1, [4, 5, 6], False),
+        ("subject", 13, [1, 1, 1], False),
+        ("id", 7, [1, 2, 3], True),
+        ("week", 1, [40, 12, 31], True),
+        ("week", 13, [0, 0, 1], True),
+    ],
+)
+def test_ids_and_weeks_beside_a_date(name, at, values, kept):
+    table = SERIES.copy()
+    table.insert(0, "date", WIDE.columns)
+    table.insert(at, name, values)
+    assert set(hl.load(table).names) == {*SERIES.columns, *[name] * kept}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '"","firm_id","X2019","X2020"\n"3",1001,1,2\n"7",1002,4,5\n',
+        ",firm_id,sector,2019,2020\n0,1001,oil,1,2\n1,1002,oil,4,5\n",
+        ",number,2024-03-01,2024-03-02\n0,1001,1,2\n1,1002,4,5\n",
+        "Rank,CIK,2024-03-01,2024-03-02\n2,1001,1,2\n1,1002,4,5\n",
+        ",founded,2024-03-01,2024-03-02\n1001,1950,1,2\n1002,1960,4,5\n",
+    ],
+)
+def test_numeric_ids_name_the_series(load, content):
+    assert list(load(content).names) == ["1001", "1002"]

@@ -5,9 +5,10 @@ import pytest
 
 import hashtag_lib as hl
 from hashtag_lib.sources.files import Workspace
+from hashtag_lib.sources.labels import periods_in_names
 from hashtag_lib.sources.options import ReadOptions
 from hashtag_lib.sources.periods import Step, bucket_sql
-from hashtag_lib.sources.times import period_in_name, timestamp_sql
+from hashtag_lib.sources.times import timestamp_sql
 
 
 def read(texts, period=None, **zones):
@@ -30,6 +31,12 @@ SPELLINGS = {
         *["2021-07-22T02:30:00+08:00", "2021-07-22 02:30+0800", "2021-07-21 13:30:00-05"],
         *["2021-07-22 02:30:00 +0800", "2021-07-21 18:30:00 UTC", "2021/07/21 6:30 PM"],
         *["Thu Jul 22 02:30:00 +0800 2021", "Wed, 21 Jul 2021 18:30:00 GMT", "21.07.2021 18:30"],
+        *["2021-07-22 02:30:00 GMT+8", "2021-07-22 02:30 UTC+08:00", "2021-07-21 13:30:00 EST"],
+        *["2021-07-21T10:30:00 PST", "22/07/2021 02:30:00 +0800", "2021-07-22 00:00 GMT+5:30"],
+        *["2021-07-22 02:30:00 +0800 CST", "Wed Jul 21 14:30:00 EDT 2021", "2021-07-21 18:30 utc"],
+        *["Jul 21, 2021 11:30 AM PDT", "2021-07-21 15:00:00.000 GMT-0330"],
+        "2021-07-21T18:30:00.000000000 UTC",
+        "Thu Jul 22 2021 02:30:00 GMT+0800 (China Standard Time)",
         *["1626892200", "1626892200000", "1626892200.0", "1626892200000000", "44398.7708333333"],
         *[
             "2021年07月21日 18:30",
@@ -44,6 +51,8 @@ SPELLINGS = {
         "",
         "soon",
         "06-14",
+        "2021-07-21 18:30:00 CST",
+        "21/07/2021 18:30 IST",
         "昨天 12:00",
         "2021-13-01",
         "2021-02-30",
@@ -122,4 +131,4 @@ def test_periods_in_file_names():
         "run3/day12.csv": "12",
         "counts.csv": "",
     }
-    assert {name: period_in_name(name) for name in names} == names
+    assert {name: periods_in_names([name])[0] for name in names} == names

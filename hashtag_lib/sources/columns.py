@@ -10,8 +10,9 @@ _NAMES = {
         标签 关键词 热搜 词条 词语 词 名称 公司 公司名称 企业 企业名称 物种 話題 標籤""",
     "time": """createdat datetime timestamp date time day period week month quarter year hour
         created createdutc createtime publishtime publishedat published postedat postdate posttime
-        yearmonth datum woche monat jahr jour semaine mois année dt ds t 完整日期 发布时间 发布日期
-        创建时间 日期 时间 统计日期 年月 月份 年份 年度 季度 周期 年 時間""",
+        yearmonth yearweek yearquarter fyear fiscalyear datum woche monat jahr jour semaine mois
+        année dt ds t 完整日期 发布时间 发布日期 创建时间
+        日期 时间 统计日期 年月 月份 年份 年度 季度 周期 年 時間""",
     "count": """count counts n frequency freq size uses usage mentions occurrences posts tweets
         postcount tweetcount cnt num number value volume abundance reads revenue revenues sales
         amount total 次数 使用次数 出现次数 数量 计数 频次 频数 词频 讨论量 讨论数 微博数 帖子数
@@ -25,10 +26,25 @@ _NAMES = {
 NAMES = {role: names.split() for role, names in _NAMES.items()}
 KNOWN = {name for names in NAMES.values() for name in names}
 YEARS = range(1800, 2100)
-TOTALS = ("total", "totals", "sum", "grand total", "all", "合计", "总计", "总和")
+WEEKS = ("week", "yearweek", "woche", "semaine")
+QUARTERS = ("quarter", "yearquarter", "qtr", "季度")
+TOTAL = (
+    r"(?i)((grand |overall )?totals?|sum|all|overall|(ins)?gesamt|gesamt(ergebnis|summe)|summe"
+    r"|total général|total general|totale|totaal|somme|合计|总计|总和|合計|總計)"
+    r"( ?\(.*\))?[ :：*]*"
+)
+ERRORS = ["#N/A", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"]  # a spreadsheet's
+# What R, pandas and databases write for an empty cell.
+NOTHING = ["", "NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "None", "NULL", "null"]
 
 
 def plain(name: str) -> str:
     """A column's name without case, spacing, punctuation or a unit in brackets."""
     folded = unicodedata.normalize("NFKC", name).casefold()
     return re.sub(r"(?<=\S)\s*[(\[].*[)\]]|[\W_]", "", folded)
+
+
+def is_id(name: str) -> bool:
+    """Whether a column is named as ids or users are. "paid" and "COVID" are not."""
+    ending = re.search(r"(^|[^A-Za-z])(?i:id)$|[a-z]I[Dd]$", name)
+    return bool(ending) or plain(name) in (*NAMES["id"], *NAMES["user"])

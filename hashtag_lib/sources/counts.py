@@ -13,14 +13,19 @@ import pyarrow as pa
 from ..arrays import Flags
 from ..errors import InputError
 from ..panel import Panel, Source
-from .columns import TOTALS
+from .columns import ERRORS, TOTAL
 from .coverage import assemble, strays
 from .cuts import cut_files
+from .labels import periods_in_names, read_periods
 from .numbers import read_sizes
 from .periods import Step, infer_step
 from .shapes import Shape, shape_of
 from .tables import BLANK, Table
-from .times import period_in_name, read_periods
+from .times import AMBIGUOUS_ZONE, ZONE_ADVICE
+
+MOST_UNTAGGED = 0.4  # of the dated cells
+ROUNDING = 0.02  # by which a total may differ from the sum
+MANY_SERIES = 10  # of which none is likely to outweigh all the others
 
 
 def read(tables: Sequence[Table]) -> Panel:
@@ -69,6 +74,18 @@ def _categories(chunks: list[pa.Array]) -> pd.Categorical:
     return pd.Categorical.from_codes(codes, texts, validate=False)
 
 
+def _complaint(label: str) -> str:
+    """What is wrong with a label that gave no period."""
+    if not label:
+        return "the period is empty. Write it in every row, or delete the row."
+    if re.search(AMBIGUOUS_ZONE, label):
+        return f"{label!r} {ZONE_ADVICE}"
+    return (
+        f"{label!r} is not a period like the others. Write dates like 2024-01-31, or choose "
+        "another time_column."
+    )
+
+
 class _Cells:
     """Every cell of the input, in the order written, as it passes from text to numbers."""
 
@@ -76,7 +93,7 @@ class _Cells:
         self.shapes = shapes
         self.workspace = shapes[0].table.workspace
         self.files = [(shape, file) for shape in shapes for file in range(len(shape.table.files))]
-        self.named = [self._period_in_name(shape, file) for shape, file in self.files]
+        self.named = periods_in_names([self._long_name(shape, file) for shape, file in self.files])
         self.fates = dict.fromkeys(["duplicate", "unreadable", "without a tag"], 0)
         self.frame = _fetch(shapes)
         if any(shape.labels for shape in shapes):
@@ -124,9 +141,9 @@ class _Cells:
                 f"{texts.categories[at]!r} was read as {sizes[at]:g}. If not so, set decimal."
             )
         self.frame["size"] = sizes[texts.codes]
-        # R and pandas write these for an empty cell. In a long table they are not expected.
+        # R, Excel and pandas write these for an empty cell. In a long table they are not expected.
         lenient = not separator or all(shape.labels for shape in self.shapes)
-        blank = self.frame["text"].isin(["", "NA", "NaN", "nan"] if lenient else [""])
+        blank = self.frame["text"].isin(["", "NA", "#N/A", "NaN", "nan"] if lenient else [""])
         if blank.any():
             self.workspace.note(
                 f"Empty sizes count as absent, such as that in {self._place(blank)}."
@@ -142,8 +159,7 @@ class _Cells:
 
     def read_periods(self) -> None:
         times = self.frame["time"].cat
-        tagged = self.frame["tag"] != ""
-        in_name = np.array([shape.time is None and not shape.labels for shape, _ in self.files])
+        in_name = np.array([shape.dated_by_name for shape, _ in self.files])
         for (shape, _), name, needed in zip(self.files, self.named, in_name, strict=True):
             if needed and not name:
                 raise InputError(
@@ -157,18 +173,16 @@ class _Cells:
         periods = read_periods(self.workspace, texts, first.time_name, first.zone)
         self.frame["period"] = periods.array.take(codes)
         undated = self.frame["period"].isna()
-        self._drop(~tagged & ~undated, "without a tag")
+        self._drop_untagged(~undated)
         if undated.any():
             labels = self.frame.loc[self.frame["period"].isna(), ["tag", "time"]].astype(str)
-            tag, time = (labels[column].str.casefold() for column in labels)
-            totals = time.isin(TOTALS) | (time == "") & tag.isin([*TOTALS, ""])
+            tag, time = labels["tag"], labels["time"]
+            totals = time.str.fullmatch(TOTAL) | time.eq("") & tag.str.fullmatch(f"{TOTAL}|")
             self._drop(self.frame.index.isin(labels.index[totals]), "total")
         if (bad := self.frame["period"].isna()).any():
             cell = self.frame[bad].iloc[0]
-            raise InputError(
-                f"{self._place(bad)}: {cell['time'] or self.named[cell['file']]!r} is not a period "
-                "like the others. Write dates like 2024-01-31, or choose another time_column."
-            )
+            label = self.named[cell["file"]] if in_name[cell["file"]] else cell["time"]
+            raise InputError(f"{self._place(bad)}: {_complaint(label)}")
         if periods.dtype.kind == "i":
             self.frame["period"] = self.frame["period"].astype(np.int64)
 
@@ -208,15 +222,24 @@ class _Cells:
         return step
 
     def drop_totals(self) -> None:
-        """Drop a series with a name like Total, if it is the sum of the others."""
-        names = self.frame["tag"].cat.categories
-        for name in names[names.str.lower().isin(TOTALS)]:
-            chosen = self.frame["tag"] == name
-            own = self.frame["size"].where(chosen, 0).groupby(self.frame["period"]).sum()
-            whole = self.frame["size"].groupby(self.frame["period"]).sum()
-            if chosen.any() and len(names) > 2 and np.allclose(2 * own[own > 0], whole[own > 0]):
-                self.workspace.note(f"Left out {name!r}, which is the sum of the other series.")
-                self._drop(chosen, "total")
+        """Drop a series with a name like Total, if it is about the sum of the others."""
+        tag, size, period = (self.frame[column] for column in ("tag", "size", "period"))
+        names = tag.cat.categories[tag.cat.categories.str.fullmatch(TOTAL)]
+        if names.empty:
+            return
+        ordinary = ~tag.isin(names)
+        whole, rest = (sizes.groupby(period).sum() for sizes in (size, size.where(ordinary, 0)))
+        n_series = tag[ordinary].nunique()
+        for name in names if n_series > 1 else []:
+            own = size[tag == name].groupby(period).sum()
+            # Another such name may be a second total, or a real series.
+            ratios = [own / others[own.index] for others in (rest, whole - own)]
+            equal = any(ratio.between(1 - ROUNDING, 1 + ROUNDING).all() for ratio in ratios)
+            # The total of a top list also covers what the list leaves out.
+            above = n_series >= MANY_SERIES and ratios[0].ge(1 - ROUNDING).sum() == len(rest)
+            if len(own) and (equal or above):
+                self.workspace.note(f"Left out {name!r}, which is a total of the other series.")
+                self._drop(self.frame["tag"] == name, "total")
 
     def last_period(self, file: int) -> pd.Series:
         return self.frame["period"][self.frame["file"] == file].tail(1)
@@ -233,10 +256,19 @@ class _Cells:
         if rule == "refuse":
             first, second = frame[keys == keys[repeated][0]].head(2).to_dict("records")
             places = dict.fromkeys([*self._places(first), *self._places(second)])
+            when, remedy = "one period", "Set"
+            if by_name := [
+                c["file"] for c in (first, second) if self.files[c["file"]][0].dated_by_name
+            ]:
+                when = f"the period {self.named[by_name[0]]!r}, as read from the file's name"
+                remedy = (
+                    "If that is the wrong period, put a date like 2024-01-31 in each file's name, "
+                    "or set time_column. If it is right, set"
+                )
             raise InputError(
-                f"{' and '.join(list(places)[:2])}: {first['tag']!r} appears twice in one period "
-                f'(repeats in all: {len(twice):,}). Set duplicates to "sum", "first", "last" or '
-                '"max".'
+                f"{' and '.join(list(places)[:2])}: {first['tag']!r} appears twice in {when} "
+                f'(repeats in all: {len(twice):,}). {remedy} duplicates to "sum", "first", "last" '
+                'or "max".'
             )
         merged = frame["size"][repeated].groupby(keys[repeated]).transform(rule)
         frame.loc[repeated, "size"] = merged
@@ -245,13 +277,25 @@ class _Cells:
         self.workspace.note(f"Repeats of a tag and period were merged ({rule}).")
         self._drop(repeated, "duplicate")
 
-    def _period_in_name(self, shape: Shape, file: int) -> str:
-        """From the file's name, with any folders above it that are a year or a month."""
+    def _drop_untagged(self, dated: pd.Series) -> None:
+        untagged = dated & self.frame["tag"].isin(["", *ERRORS])
+        if untagged.sum() > MOST_UNTAGGED * dated.sum():
+            raise InputError(
+                f"{self._place(untagged)} has no tag, like {untagged.sum() / dated.sum():.0%} of "
+                "the sizes. If a blank means the tag above, as in a pivot table, write the tag in "
+                "every row. If not, delete those rows."
+            )
+        if untagged.any():
+            self.workspace.note(f"Left out the rows that have no tag: {untagged.sum():,}.")
+        self._drop(untagged, "without a tag")
+
+    def _long_name(self, shape: Shape, file: int) -> str:
+        """The file's name, with any folders above it that are a year or a month."""
         folders = (
             shape.table.files[file].absolute().parts[: -len(Path(shape.table.name(file)).parts)]
         )
         dated = takewhile(lambda name: re.fullmatch(r"(\w+=)?\d[\d-]*", name), reversed(folders))
-        return period_in_name("/".join([*reversed(list(dated)), shape.table.name(file)]))
+        return "/".join([*reversed(list(dated)), shape.table.name(file)])
 
     def _drop(self, chosen: Flags | pd.Series, fate: str) -> None:
         if dropped := int(chosen.sum()):

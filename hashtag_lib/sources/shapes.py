@@ -9,21 +9,23 @@ import numpy as np
 import pyarrow.parquet as pq
 
 from ..errors import InputError
-from .columns import NAMES, YEARS, plain
+from .columns import ERRORS, NAMES, QUARTERS, WEEKS, YEARS, is_id, plain
 from .files import literal
+from .labels import periods_in_names, read_periods
 from .tables import Table, trimmed
-from .times import period_in_name, read_periods
 
-_NUMBER = re.compile(r"[-+\d\s.,'eE]*|NA|NaN|nan")
+_NUMBER = re.compile(r"[-+\d\s.,'eE]*|NA|NaN|nan|" + "|".join(map(re.escape, ERRORS)))
 _DATE = re.compile(r"(\d{4}[-/年]\d|\d\d?[-/. ]\w+[-/., ]+\d{4}).*")
 _NOT_DATA = re.compile(r"|rank|index|排名|序号|unnamed\d+")
 _ROW_NUMBERS = ("index", "level_0", "X", "...1", "序号")  # as pandas, R and people head them
+_BOOKKEEPING = re.compile(r"(sample|subject|patient|participant)(id)?|week(day)?|dayofweek")
+_HASHTAG, _ONE_TAG = r"(^|[^0-9A-Za-z])[#＃]\pL", r"[#＃]([^#＃\s]+|[^#]+#)"
 _LINEAGE = ("taxonomy", "consensuslineage")
 _PARTS = {  # of a period, beside its year: their columns' names and their spelling
-    "month": ("month 月份 月 monat mois", r"\d\d?|[^\W\d]+"),
-    "day": ("day 日 jour", r"\d\d?"),
-    "week": ("week woche semaine", r"W?\d\d?"),
-    "quarter": ("quarter 季度", r"Q?[1-4]"),
+    "month": (("month", "月份", "月", "monat", "mois"), r"\d\d?|[^\W\d]+"),
+    "day": (("day", "日", "jour"), r"\d\d?"),
+    "week": (WEEKS, r"W?\d\d?"),
+    "quarter": (QUARTERS, r"Q?[1-4]"),
 }
 _MARKS = {"week": "-W", "quarter": "-Q"}
 
@@ -52,6 +54,10 @@ class Shape:
             for at, mark in self.calendar.items()
         ]
         return tag, f"concat({', '.join(parts)})" if parts else time
+
+    @property
+    def dated_by_name(self) -> bool:
+        return self.time is None and not self.labels
 
     @property
     def time_name(self) -> str:
@@ -95,8 +101,8 @@ class Shape:
 
 def shape_of(table: Table) -> Shape:
     options = table.workspace.options
-    tag, time, count = map(table.find, ("tag", "time", "count"))
-    named = {period_in_name(path.name) for path in table.files}
+    tag, time, count = by_name = [*map(table.find, ("tag", "time", "count"))]
+    named = set(periods_in_names([path.name for path in table.files]))
     if time is None and len(named) == 1:  # or else the files' names hold the periods
         ends = [*range(len(table.columns))[:20], len(table.columns) - 1]
         time = next((at for at in ends if _mostly(table, at, _DATE)), None)
@@ -117,14 +123,38 @@ def shape_of(table: Table) -> Shape:
     numbers = [at for at in spare if _mostly(table, at, _NUMBER)]
     words = [at for at in spare if at not in numbers] or (spare if count is not None else [])
     tag = words[0] if tag is None and len(words) == 1 else tag
-    count = numbers[0] if count is None and len(numbers) == 1 else count
+    if count is None and len(numbers) == 1 and not is_id(table.columns[numbers[0]]):
+        count = numbers[0]
+    if tag is not None and tag != by_name[0]:
+        _refuse_posts_as_tags(table, tag)
     if tag is None or count is None or table.columns[count].isdigit():
+        numbered = sum(bool(re.search(r"\d", name)) for name in table.columns) > 1
         raise InputError(
             f"No column of {'tags' if tag is None else 'counts'} was recognised: "
             f"{table.described}. A table needs a header. Name its columns with tag_column, "
             "time_column and count_column, or for posts with text_column and time_column."
+            + " If the columns are periods, head each with its period alone, like 2024 or "
+            "2024-01-31." * numbered
         )
+    for role, at, known in zip(("tag", "time", "count"), (tag, time, count), by_name, strict=True):
+        if at is not None and at != known:
+            table.workspace.note(
+                f"{table.columns[at]!r} was taken as the {role}. If not so, set {role}_column."
+            )
     return Shape(table, tag, time, count)
+
+
+def _refuse_posts_as_tags(table: Table, tag: int) -> None:
+    if table.workspace.all(
+        f"FROM (SELECT {table.cell(tag)} AS cell FROM {table.rows} LIMIT 100000) "
+        f"WHERE regexp_matches(cell, '{_HASHTAG}') "
+        f"AND NOT regexp_full_match({trimmed('cell')}, '{_ONE_TAG}') LIMIT 1"
+    ):
+        name = table.columns[tag]
+        raise InputError(
+            f"In {table.name()}, the column {name!r} has hashtags among other text. If it holds "
+            f"posts, set text_column={name!r}. If it names the series, set tag_column={name!r}."
+        )
 
 
 def _row_per_period(
@@ -134,7 +164,8 @@ def _row_per_period(
     options, columns = table.workspace.options, table.columns
     if not options.time_column:
         dated = [at for at in (0, len(columns) - 1) if _mostly(table, at, _DATE)]
-        time = 0 if plain(columns[0]) in NAMES["time"] else dated[0] if dated else time
+        if time is None or not _mostly(table, time, _DATE) or 0 in dated:
+            time = 0 if plain(columns[0]) in NAMES["time"] else dated[0] if dated else time
     if time is None or options.tag_column:
         return None
     aside = {time, *_calendar(table, time)}
@@ -156,6 +187,7 @@ def _row_per_period(
         return None
     # A column with any number in it is a series, so that its other cells are refused.
     remarks = {at for at in words if not any(row[at].isdigit() for row in table.sample)}
+    remarks |= {at for at in ends if _keeps_books(table, at, time)}
     return _wide(table, None, time, set(others) - remarks, "does not hold sizes")
 
 
@@ -180,15 +212,43 @@ def _row_per_series(table: Table, tag: int | None) -> Shape | None:
     if len(periods) < (1 if len(columns) == 2 and tag is not None else 2):
         return None
     if tag is None:
-        others = [at for at in range(len(columns)) if at not in periods] or [0]
-        others = [at for at in others if plain(columns[at]) not in _LINEAGE] or others
-        tag = next((at for at in others if not _mostly(table, at, _NUMBER)), others[0])
-        if _mostly(table, tag, _NUMBER) and all(columns[at].isdigit() for at in periods):
+        tag = _naming_column(table, periods)
+        unclear = _mostly(table, tag, _NUMBER) and not is_id(columns[tag])
+        if unclear and all(columns[at].isdigit() for at in periods):
             raise InputError(
                 f"Either the rows or the columns could be periods: {table.described}. "
                 f"Set time_column={columns[tag]!r} or tag_column={columns[tag]!r}."
             )
+    # A footnote's star or a fraction does not make 2020 any less a period.
+    forms = [re.sub(r"\d+", "0", re.sub(r"(\*+|\.\d+)$", "", name)) for name in columns]
+    usual = {forms[at] for at in periods}
+    for at, name in enumerate(columns):
+        if at != tag and at not in periods and forms[at] in usual:
+            raise InputError(
+                f"{table.name()}, header: {name!r} looks like the periods beside it, but cannot be "
+                "read as one. Write periods like 2024, 2024-01-31, 2024-W05 or 12, or delete it."
+            )
     return _wide(table, tag, None, periods - {tag}, "is not a period")
+
+
+def _naming_column(table: Table, periods: set[int]) -> int:
+    """Of the columns beside the periods, the likeliest to name the series."""
+    columns = table.columns
+    others = [at for at in range(len(columns)) if at not in periods] or [0]
+    others = [at for at in others if plain(columns[at]) not in _LINEAGE] or others
+    words = [at for at in others if not _mostly(table, at, _NUMBER)]
+    distinct = [
+        at for at in words[:1] if len({row[at] for row in table.sample}) == len(table.sample)
+    ]
+    ids = [at for at in others if is_id(columns[at])]
+    leading = [
+        at
+        for at in others
+        if at < min(periods)
+        and not _counts_rows(table, at)
+        and not (columns[at] and _NOT_DATA.fullmatch(plain(columns[at])))
+    ]
+    return (distinct or ids or words or leading or others)[0]
 
 
 def _wide(table: Table, tag: int | None, time: int | None, sized: set[int], why: str) -> Shape:
@@ -208,7 +268,7 @@ def _calendar(table: Table, time: int | None) -> dict[int, str]:
     found = {
         part: at
         for part, (names, spelling) in _PARTS.items()
-        if (at := table.position(*names.split())) is not None
+        if (at := table.position(*names)) is not None
         and re.fullmatch(spelling, table.sample[0][at].removesuffix(".0"))
     }
     for parts in (("month", "day"), ("week",), ("month",), ("quarter",)):
@@ -226,12 +286,32 @@ def _describes_rows(table: Table, column: int, time: int) -> bool:
     """Whether a column of numbers is no series: it numbers the rows, or is part of their date."""
     name = table.columns[column]
     if name in _ROW_NUMBERS:
-        cells = [row[column] for row in table.sample]
-        counting = ([str(first + i) for i in range(len(cells))] for first in (0, 1))
-        return cells in counting or _holds_years(table, column)
+        return _counts_rows(table, column) or _holds_years(table, column)
     if name.lower() in ("year", "month", "day"):
         return all(row[column] in row[time] for row in table.sample)
     return name.startswith("Unnamed: ")
+
+
+def _counts_rows(table: Table, column: int) -> bool:
+    cells = [row[column] for row in table.sample]
+    return cells in ([str(first + i) for i in range(len(cells))] for first in (0, 1))
+
+
+def _keeps_books(table: Table, column: int, time: int) -> bool:
+    """Whether a column is named like an id or a week, and its place or values bear that out."""
+    name, width = table.columns[column], len(table.columns)
+    found = _BOOKKEEPING.fullmatch(plain(name))
+    if not (found or is_id(name)):
+        return False
+    if (found and found[2]) or column < time < width / 2:  # a sample_id, or ahead of the period
+        return True
+    cells = [row[column].removesuffix(".0") for row in table.sample]
+    if 5 <= column < width - 2 or len(cells) < 2 or not all(map(str.isdecimal, cells)):
+        return False
+    # Constant or counting, up or down, but for the turn of a week or a year.
+    values = np.array(cells, float)
+    steady = max(np.isin(np.diff(values), (0, step)).mean() for step in (1, -1))
+    return bool(steady >= 0.75 and np.median(values) > 0)
 
 
 def _mostly(table: Table, column: int, pattern: re.Pattern[str]) -> bool:

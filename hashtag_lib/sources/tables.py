@@ -313,11 +313,11 @@ def _lines(workspace: Workspace, path: Path, separator: str) -> Iterator[tuple[i
 
 
 def _sheet(workspace: Workspace, path: Path) -> Iterator[Row]:
-    wanted = workspace.options.sheet
+    wanted, merges = workspace.options.sheet, suffix(path) != ".ods"
     try:
         with python_calamine.load_workbook(path) as book:
             sheets = {
-                name: book.get_sheet_by_name(name, load_merged_cells=False)
+                name: book.get_sheet_by_name(name, load_merged_cells=merges)
                 for name in book.sheet_names
             }
     except python_calamine.CalamineError as error:
@@ -329,7 +329,15 @@ def _sheet(workspace: Workspace, path: Path) -> Iterator[Row]:
             f"{workspace.name(path)} has the sheets {', '.join(map(repr, sheets))}. "
             f"Choose one, as in sheet={next(iter(sheets))!r}."
         )
-    for row in sheets[chosen[0]].to_python(skip_empty_area=False) if chosen else []:
+    if not chosen:
+        return
+    sheet = sheets[chosen[0]]
+    rows: list[list] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    # Only the top cell of a merged column holds its value.
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges if merges else []:
+        for row in rows[top + 1 : bottom + 1] if left == right < len(rows[0]) else []:
+            row[left] = rows[top][left]
+    for row in rows:
         yield [_typed(cell) if type(cell) is float else str(cell) for cell in row]
 
 
