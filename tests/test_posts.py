@@ -215,7 +215,7 @@ def test_a_folder_of_mixed_files(tmp_path):
     (tmp_path / "empty.jsonl").touch()
     panel = hl.load(tmp_path)
     assert cells(panel) == sum((Counter(expected(name)) for name in names), Counter())
-    assert "config.json" in " ".join(panel.source.notes)
+    assert "file 1 has no text of posts" in " ".join(panel.source.notes)
 
 
 def test_each_platform_keeps_its_grammar_and_zone():
@@ -309,7 +309,7 @@ def test_bad_lines_are_counted_and_named(tmp_path):
     (tmp_path / "posts.jsonl").write_bytes(b"\n".join(lines))
     panel = hl.load(tmp_path)
     assert fates(panel) == {"counted": 6, "unreadable": 4}
-    assert "4 in posts.jsonl (a time is 'soon')" in " ".join(panel.source.notes)
+    assert "Unreadable rows: 4 in posts.jsonl." in panel.source.notes
 
 
 def test_an_unquoted_separator_makes_a_row_unreadable(tmp_path):
@@ -437,3 +437,59 @@ def test_a_retweet_is_known_by_its_text_alone(marks):
     posts = {"id": ["1", "2"], "created_at": "2024-03-01T08:00:00Z", "text": texts}
     panel = hl.load(pd.DataFrame(posts | marks))
     assert (panel.sizes.tolist(), panel.source.rows["repost"]) == ([1], 1)
+
+
+@pytest.mark.parametrize("no_id", ["4,36E+15", "NA", "NaN", "None", "NULL"])
+def test_what_stands_for_a_lost_id_is_no_id(no_id):
+    posts = pd.DataFrame(day_of_posts(1)).assign(id=no_id)
+    assert fates(hl.load(posts, id_column="id")) == {"counted": 60}
+
+
+@pytest.mark.parametrize(("n", "first_id"), [(100, 0), (1000, 0), (100, 10**17)])
+def test_posts_that_share_a_number_and_a_date(n, first_id):
+    rain = [(first_id + i, "2024-03-01", f"#rain# {i}") for i in range(n)]
+    snow = [(first_id + i, "2024-03-01", f"#snow# {i}") for i in range(5)]
+    panel = hl.load(frame(*rain, *snow, snow[0], columns=["id", "date", "text"]))
+    assert fates(panel) == {"counted": n + 5, "duplicate": 1}
+
+
+@pytest.mark.parametrize(("length", "mark"), [(40, ""), (10, "..."), (10, "…")])
+def test_truncated_copies_still_merge(length, mark):
+    texts = [f"#a# {i} {'and so on ' * 5}#b#" for i in range(20)]
+    cut = [text[:length] + mark for text in texts]
+    posts = pd.DataFrame({"id": [*range(20)] * 2, "date": "2024-03-01", "text": cut + texts})
+    assert hl.load(posts).sizes.tolist() == [20, 20]
+
+
+def test_the_ways_to_say_no_repost():
+    flags = ["NA", "None", "NULL", "F", "N", "FALSCH", "FAUX", "否", "WAHR", "T", "4600000001"]
+    posts = pd.DataFrame({"time": "2024-03-01", "text": "a #b c", "is_retweet": flags})
+    assert fates(hl.load(posts)) == {"counted": 8, "repost": 3}
+
+
+def test_a_workbooks_error_is_no_hashtag(tmp_path):
+    posts = frame(("2024-03-01", "a #b c"), ("2024-03-01", "#NAME?"))
+    posts.to_excel(tmp_path / "posts.xlsx", index=False, engine="openpyxl")
+    assert list(hl.load(tmp_path).names) == ["b"]
+
+
+def test_an_ambiguous_zone_is_named_as_the_cause():
+    clear, unclear = ("2024-03-01 10:00 GMT", "#a#"), ("2024-03-01 10:00 BST", "#a#")
+    with pytest.raises(hl.InputError, match=r"BST' names a zone that means several"):
+        hl.load(frame(clear, clear, unclear))
+    panel = hl.load(frame(*[clear] * 200, unclear))
+    assert fates(panel) == {"counted": 200, "unreadable": 1}
+    assert "1 with an ambiguous zone" in " ".join(panel.source.notes)
+
+
+@pytest.mark.parametrize("name", ["weibo-crawler-2020.csv", "weiboSpider-2024.csv"])
+def test_notes_name_no_user(tmp_path, name):
+    whole = (CASES / name).read_bytes()
+    files = {"Ann/7001.csv": whole, "Ann/17001.csv": b"", "Bo (x)/7002.csv": whole + b"1,secret"}
+    for file, content in files.items():
+        (tmp_path / file).parent.mkdir(exist_ok=True)
+        (tmp_path / file).write_bytes(content)
+    source = hl.load(tmp_path).source
+    assert {"file 1 is empty.", "Unreadable rows: 1 in file 3."} <= set(source.notes)
+    assert not any(private in repr(source) for private in ("Ann", "Bo ", "700", "secret"))
+    assert "7001" not in repr(hl.load(tmp_path / "Ann" / "7001.csv").source)

@@ -10,6 +10,7 @@ from .documents import LINES, Documents
 from .extraction import OTHER
 from .files import BLOCK, Workspace
 from .tables import Table
+from .times import AMBIGUOUS_ZONE, ZONE_ADVICE
 
 MANY_POSTS = 100
 
@@ -67,11 +68,15 @@ def check_rows(workspace: Workspace, files: Sequence[File]) -> None:
     """Refuse a file whose times cannot be read, and name those that lose a few rows."""
     lacking = "time IS NULL" + (" OR author IS NULL" * (workspace.options.count == "users"))
     losses = []
-    for position, n, lost, timed, unread, example in workspace.all(
+    unclear = f"FILTER (regexp_matches(unread, '{AMBIGUOUS_ZONE}'))"
+    for position, n, lost, timed, unread, example, zoned, zoned_example in workspace.all(
         f"SELECT file, count(*), count_if({lacking}) AS lost, count(time), count(unread), "
-        f"min(unread) FROM posts WHERE kind <> {OTHER} GROUP BY file HAVING lost > 0 ORDER BY file"
+        f"min(unread), count(unread) {unclear}, min(unread) {unclear} FROM posts "
+        f"WHERE kind <> {OTHER} GROUP BY file HAVING lost > 0 ORDER BY file"
     ):
         name = files[position][0].name(files[position][1])
+        if zoned > n / 100:  # such as all of a summer's posts
+            raise InputError(f"In {name}, the time {zoned_example[:40]!r} {ZONE_ADVICE}")
         if unread > timed and (timed == 0 or unread >= MANY_POSTS):
             raise InputError(
                 f"In {name}, {unread:,} of {n:,} times cannot be read, such as {example[:40]!r}. "
@@ -83,7 +88,7 @@ def check_rows(workspace: Workspace, files: Sequence[File]) -> None:
                 f'count="users" needs authors, and {name} shows none. Name their column with '
                 'user_column="...", or count posts.'
             )
-        losses.append(f"{lost:,} in {name}" + (f" (a time is {example[:40]!r})" if unread else ""))
+        losses.append(f"{lost:,} in {name}" + f" ({zoned:,} with an ambiguous zone)" * (zoned > 0))
     if losses:
         workspace.note(f"Unreadable rows: {listed(losses)}.")
         workspace.db.execute(f"UPDATE posts SET time = NULL WHERE time IS NOT NULL AND ({lacking})")

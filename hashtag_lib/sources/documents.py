@@ -39,8 +39,7 @@ class Documents(Table):
 
     @property
     def described(self) -> str:
-        fields = _values(_sample(self.workspace, self.files[0], self.layout.kind)[1])
-        return f"{self.name()} has the fields {listed([*map(repr, fields)], 12)}"
+        return described(self.workspace, self.files[0])
 
     def cell(self, position: int) -> str:
         first, *rest = self.paths[position]
@@ -89,8 +88,7 @@ def open_documents(workspace: Workspace, files: Sequence[Path]) -> list[Document
         values = _values(sample)
         known = recognise({".".join(keys) for post in sample for keys, _ in _fields(post)})
         if known is ANY and not {*named, *NAMES["text"]}.intersection(map(plain, values)):
-            shown = f" among its fields ({listed(list(values), 12)})" if values else ""
-            workspace.note(f"{workspace.name(file)} has no text of posts{shown}, and is left out.")
+            workspace.note(f"{workspace.name(file)} has no text of posts, and is left out.")
             continue
         wanted = usual if known is ANY else named
         paths = {field.lower(): tuple(field.split(".")) for field in known.fields}
@@ -102,6 +100,12 @@ def open_documents(workspace: Workspace, files: Sequence[Path]) -> list[Document
         Documents(workspace, Layout(kind, tuple(map(".".join, at))), members, None, known, at, page)
         for (kind, known, at, page), members in groups.items()
     ]
+
+
+def described(workspace: Workspace, file: Path) -> str:
+    fields = _values(_sample(workspace, file, _kind(workspace, file))[1])
+    shown = f"the fields {listed([*map(repr, fields)], 12)}" if fields else "no fields"
+    return f"{workspace.name(file)} has {shown}"
 
 
 @contextmanager

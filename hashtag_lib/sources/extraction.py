@@ -1,10 +1,11 @@
-"""Any table of posts as SQL rows of one shape: key, author, time, kind and spans."""
+"""Any table of posts as SQL rows of one shape: key, author, time, kind, opening and spans."""
 
 import re
 from dataclasses import replace
 
 from ..errors import InputError
 from .clocks import FIRST, LAST, quick_time_sql
+from .columns import ERRORS, NOTHING
 from .documents import Documents
 from .files import Workspace, literal
 from .formats import ANY, FIELD, PLAIN_RETWEET, ROLES, Format, recognise
@@ -17,6 +18,12 @@ BEIJING = "Asia/Shanghai"
 OWN, REPOST, OTHER, RUN_ON = range(4)  # the kinds of row
 _CLOSED = re.compile(r"[\w\])）》」”?!？！]$")  # how a tag may end, just before its second #
 _DATE_ALONE = r"\d+(\D\d+){2}\D?"
+# A digest of a text's first 30 characters, which a truncated copy shares unless it is cut sooner.
+# It is slow, and not needed beside a long id that is not rounded and a time of day.
+_OPENING = """CASE
+    WHEN strlen(the_id) > 14 AND strlen(the_time) > 10 AND NOT suffix(the_id, '000') THEN NULL
+    WHEN (suffix(the_text, '...') OR suffix(the_text, '…')) AND length(the_text) < 33 THEN NULL
+    WHEN the_id NOTNULL THEN hash(left(the_text, 30)) & 65535 END"""
 _PARTS = {
     **dict.fromkeys((*ROLES, "original", "topics"), "VARCHAR"),
     **dict.fromkeys(("tags", "original_tags"), "VARCHAR[]"),
@@ -60,12 +67,14 @@ def posts_sql(table: Table, form: Format) -> str:
         for part, sql in parts.items()
     )
     rows = _timed(table.workspace, form, f"(SELECT file, {', '.join(columns)} FROM {table.rows})")
+    opening = _OPENING if form.name == ANY.name else "NULL"
     distinct = "list_filter(found, lambda span, i: list_position(found, span) = i AND span NOTNULL)"
     return f"""SELECT file, {_key("the_id")}, {_key("the_user")},
         time, if(time IS NULL, the_time, NULL),
         CASE WHEN {_runs_on(table, "the_text")} THEN {RUN_ON}
             WHEN the_is_post IS NOT true THEN {OTHER} WHEN the_repost THEN {REPOST} ELSE {OWN} END,
-        {distinct} AS spans FROM (SELECT *, {_spans(form, options.reposts)} AS found FROM {rows})"""
+        {opening}, {distinct} AS spans
+        FROM (SELECT *, {_spans(form, options.reposts)} AS found FROM {rows})"""
 
 
 def refuse_open_quotes(table: Table, form: Format) -> None:
@@ -141,14 +150,18 @@ def _cell(table: Table, form: Format, name: str) -> str | None:
         third_is_id = rf"regexp_full_match({table.cell(2)}, '\d{{15,16}}\s?')"
         shifted = f"{table.width} > {len(table.columns)} AND {third_is_id}"
         cell = f"if({shifted}, {table.cell(at + 2)}, {cell})"
+    if table.layout.kind == "workbook":  # an error such as #NAME? is no hashtag
+        return f"if(list_contains({['', *ERRORS]}, {cell}), NULL, {cell})"
     return f"nullif({cell}, '')"
 
 
 def _key(text: str) -> str:
     """A 64-bit digest, or NULL for an id that is empty or that a spreadsheet has rounded."""
-    rounded = f"contains({text}, '+') AND try_cast({text} AS DOUBLE) IS NOT NULL"
+    rounded = rf"regexp_full_match({text}, '\s*[\d.,]+[eE]\+\d+\s*')"
     # DuckDB's hash alone often collides on strings that differ only in every eighth byte.
-    return f"if({text} <> '' AND NOT ({rounded}), hash({text}, '.' || {text}), NULL)"
+    return f"""CASE WHEN strlen({text}) < 5 AND list_contains({NOTHING}, {text}) THEN NULL
+        WHEN contains({text}, '+') AND {rounded} THEN NULL
+        WHEN {text} NOTNULL THEN hash({text}, '.' || {text}) END"""
 
 
 def _spans(form: Format, reposts: bool) -> str:

@@ -6,6 +6,7 @@ import gzip
 import hashlib
 import math
 import os
+import re
 import tempfile
 import zlib
 from collections.abc import Sequence
@@ -93,6 +94,8 @@ class Workspace:
         self.notes: list[str] = []
         self.tolerant = tolerant  # whether to parse text row by row, which is slower
         self.broken: set[Path] = set()  # gzip files that end too soon
+        self.names_are_private = False  # whether files are named for the users in them
+        self._paths = paths
         self._root = os.path.commonpath([path.absolute().parent for path in paths] or [Path()])
         self._folder = tempfile.TemporaryDirectory(prefix="hashtag-")
         self._plain: dict[Path, Path] = {}
@@ -123,6 +126,20 @@ class Workspace:
         """Record a sentence for the panel's source."""
         if text not in self.notes:
             self.notes.append(text)
+
+    def shareable_notes(self) -> list[str]:
+        """The notes, with a number in place of each file's name if that may be a user's."""
+        if not self.names_are_private:
+            return self.notes
+        told = "\n".join(self.notes)
+        names = enumerate(sorted(map(self.name, self._paths)), 1)
+        numbers = {name: f"file {number}" for number, name in names if name in told}
+        if not numbers:
+            return self.notes
+        named = "|".join(map(re.escape, sorted(numbers, key=len, reverse=True)))
+        pattern = re.compile(rf"(?<!\S)({named})(?!\w)")
+        notes = [pattern.sub(lambda found: numbers[found[1]], note) for note in self.notes]
+        return [*notes, "Files are numbered in order of name, since the names are those of users."]
 
     def name(self, path: Path) -> str:
         """The file's path below the folder that all the input shares."""

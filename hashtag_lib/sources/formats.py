@@ -10,8 +10,11 @@ import string
 from collections.abc import Collection
 from dataclasses import astuple, dataclass, replace
 
+from .columns import NOTHING
+
 FIELD = re.compile(r"\{([^{}\d][^{}]*)\}")
 ROLES = ("id", "user", "time", "text")
+_NO = ["false", "f", "0", "0.0", "no", "n", "falsch", "nein", "faux", "non", "falso", "否", "假"]
 
 # For each kind of page of results, the paths to its posts.
 PAGES = (
@@ -37,6 +40,7 @@ class Format:
     is_post: str = "true"
     topics: str | None = None  # comma-joined tags, with the spaces that the text has lost
     shifts: bool = False  # whether some rows have the author's id and name in front
+    by_user: bool = False  # whether its files and folders are named for their users
 
     @property
     def fields(self) -> list[str]:
@@ -45,7 +49,7 @@ class Format:
 
 
 def _yes(fields: str) -> str:
-    return f"lower({fields}) NOT IN ('false', '0', '0.0', 'no', 'nan')"
+    return f"NOT list_contains({[*_NO, *map(str.lower, NOTHING)]}, lower(trim({fields})))"
 
 
 def _number_of(bid: str) -> str:
@@ -116,6 +120,7 @@ _WEIBO_SPIDER = Format(
     text=rf"regexp_replace({_WEIBO_SPIDER_TEXT}, '(?s)\n(原始用户|转发内容):.*', '')",
     repost=f"starts_with({_WEIBO_SPIDER_TEXT}, '转发理由:')",
     original=rf"regexp_extract({_WEIBO_SPIDER_TEXT}, '(?s)\n转发内容:(.*)', 1)",
+    by_user=True,
 )
 _X_V2 = Format(
     "X API v2",
@@ -142,9 +147,10 @@ FORMATS = (
         user="coalesce({用户id}, {@file})",
         time="{完整日期|日期}",
         text="{正文}",
-        repost="lower({是否原创}) = 'false'",
+        repost=f"list_contains({_NO}, lower({{是否原创}}))",
         original="{源微博正文}",
         shifts=True,
+        by_user=True,
     ),
     replace(
         _WEIBO_API,
@@ -153,6 +159,7 @@ FORMATS = (
         time="{full_created_at|created_at}",
         repost="{retweet} IS NOT NULL",
         original="{retweet.text}",
+        by_user=True,
     ),
     _WEIBO_SPIDER,
     replace(_WEIBO_SPIDER, marks="{id} {content} {publish_time} {original|publish_tool}"),
@@ -164,7 +171,7 @@ FORMATS = (
         user="{user_id}",
         time="{发布时间}",
         text="{微博正文}",
-        repost="{retweet_id} IS NOT NULL",
+        repost=_yes("{retweet_id}"),
         topics="{话题}",
     ),
     Format(

@@ -59,10 +59,9 @@ def read_files(source: Sequence[Path] | pd.DataFrame, options: ReadOptions) -> P
         options.allow(PANEL_OPTIONS, "a stored panel, which is already counted")
         return stored.read_panel(kept[0])
     try:
-        panel = _read(source, paths, options)
+        return _read(source, paths, options)
     except OSError as error:
         raise InputError(f"{_title(paths)} cannot be read. {error}") from None
-    return replace(panel, source=replace(panel.source, title=_title(paths)))
 
 
 def _read(
@@ -103,8 +102,10 @@ def _read(
                 return _read(source, paths, options, tolerant=True)
             reason = str(error).splitlines()[0].split("Error: ")[-1]
             raise InputError(f"{_title(paths)} cannot be read. {reason}") from None
-    notes = (*workspace.notes, *panel.source.notes)
-    return replace(panel, source=replace(panel.source, notes=notes))
+    notes = (*workspace.shareable_notes(), *panel.source.notes)
+    one_user = workspace.names_are_private and len({path.stem for path in paths}) == 1
+    title = "posts" if one_user else _title(paths)
+    return replace(panel, source=replace(panel.source, notes=notes, title=title))
 
 
 def _with_rows(tables: list[Table]) -> list[Table]:

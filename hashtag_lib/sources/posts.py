@@ -13,7 +13,7 @@ from ..errors import InputError
 from ..panel import Panel, Source
 from .coverage import assemble
 from .damage import check_rows, cut_periods
-from .documents import open_documents, plain_errors
+from .documents import described, open_documents, plain_errors
 from .extraction import OTHER, READERS, REPOST, format_of, posts_sql, refuse_open_quotes
 from .files import Workspace
 from .formats import ANY, recognise
@@ -42,10 +42,9 @@ def read(workspace: Workspace, tables: Sequence[Table], documents: Sequence[Path
     step = Step.parse(workspace.options.period or "day")
     tables = [*map(_with_json, tables), *open_documents(workspace, documents)]
     if not tables:
-        told = " ".join(workspace.notes[:3])
         raise InputError(
-            f'{told} If it holds posts, name their text with text_column="...". If it holds '
-            "counts, save it as CSV."
+            f"{described(workspace, documents[0])}, and no text of posts. If it holds posts, name "
+            'their text with text_column="...". If it holds counts, save it as CSV.'
         )
     files = [(table, file) for table in tables for file in range(len(table.files) or 1)]
     ids_are_sure = _gather(workspace, tables)
@@ -78,7 +77,7 @@ def _gather(workspace: Workspace, tables: Sequence[Table]) -> bool:
     author = "UBIGINT" if workspace.options.count == "users" else "BOOLEAN"  # the least room
     workspace.db.execute(
         f"CREATE TABLE posts (file INT, key UBIGINT, author {author}, time TIMESTAMP, "
-        "unread VARCHAR, kind TINYINT, spans VARCHAR[], n_spans UTINYINT)"
+        "unread VARCHAR, kind TINYINT, opening USMALLINT, spans VARCHAR[], n_spans UTINYINT)"
     )
     first, names = 0, set()
     for table in tables:
@@ -92,6 +91,7 @@ def _gather(workspace: Workspace, tables: Sequence[Table]) -> bool:
         refuse_open_quotes(table, form)
         first += len(table.files)
         names.add(form.name)
+        workspace.names_are_private |= form.by_user
     if known := sorted(names - {ANY.name}):
         workspace.note(f"Recognised as: {', '.join(known)}.")
     return ANY.name not in names or bool(workspace.options.id_column)
@@ -104,19 +104,22 @@ def _find_copies(workspace: Workspace, ids_are_sure: bool) -> None:
     keys.sort()
     workspace.db.register("recurring", pd.DataFrame({"key": keys[1:][keys[1:] == keys[:-1]]}))
     workspace.db.execute(f"""
-        CREATE TABLE repeated AS SELECT rowid AS post, key, time, n_spans FROM posts
+        CREATE TABLE repeated AS SELECT rowid AS post, key, time, opening, n_spans FROM posts
         WHERE key IN (FROM recurring) AND time IS NOT NULL AND kind <> {OTHER}""")
     identity = "key"
     if not ids_are_sure:
-        [(clashes, rows)] = workspace.all(
-            "SELECT count(DISTINCT hash(key, time)) - count(DISTINCT key), "
-            "(SELECT count(*) FROM posts) FROM repeated"
-        )
-        if clashes > max(1, rows / 100):
-            identity = "key, time"
+        [(times, texts, copies, rows)] = workspace.all("""
+            SELECT count(DISTINCT hash(key, time)) - count(DISTINCT key),
+                count(DISTINCT hash(key, opening)) FILTER (opening NOTNULL)
+                    - count(DISTINCT key) FILTER (opening NOTNULL),
+                count(*) - count(DISTINCT key), (SELECT count(*) FROM posts) FROM repeated""")
+        # The second test finds a short numbered file beside a long one.
+        if max(times, texts) > max(1, rows / 100) or texts > max(1, copies / 2):
+            identity = "key, time, opening"
             workspace.note(
-                "The ids recur at different times, as row numbers or authors would, so only a row "
-                "with the same id and time is a duplicate. Set id_column to go by the id alone."
+                "The ids recur with different times or texts, as row numbers or authors would, so "
+                "a duplicate must also match in time and opening words. Set id_column to go by the "
+                "id alone."
             )
     workspace.db.execute(f"""
         CREATE TABLE copies AS SELECT post FROM repeated
