@@ -235,8 +235,8 @@ if future:
     double = 2 * max(past.iloc[-1], panel.floor)
     passing, silence = future.chance_of_passing(double)[name], future.chance_of_silence()[name]
     study.finding(
-        f"We forecast with {comparison.title(winner)}, because it won. Within a horizon of "
-        f"{future.horizon}, it gives {name} a chance of {passing:.1%} of doubling its last size, "
+        f"We forecast with {comparison.title(winner)}. Within a horizon of {future.horizon}, "
+        f"it gives {name} a chance of {passing:.1%} of doubling its last size, "
         f"and of {silence:.1%} of falling silent.",
         chance_of_doubling=passing,
         chance_of_silence=silence,

@@ -493,3 +493,8 @@ def test_notes_name_no_user(tmp_path, name):
     assert {"file 1 is empty.", "Unreadable rows: 1 in file 3."} <= set(source.notes)
     assert not any(private in repr(source) for private in ("Ann", "Bo ", "700", "secret"))
     assert "7001" not in repr(hl.load(tmp_path / "Ann" / "7001.csv").source)
+
+
+def test_a_post_that_excel_took_for_a_formula_has_no_tag(tmp_path):
+    (tmp_path / "posts.csv").write_text("time,text\n2024-03-01,#NAME?\n2024-03-01,more #rain\n")
+    assert fates(hl.load(tmp_path)) == {"counted": 1, "without a tag": 1}

@@ -152,7 +152,7 @@ def _cell(table: Table, form: Format, name: str) -> str | None:
         cell = f"if({shifted}, {table.cell(at + 2)}, {cell})"
     if table.layout.kind == "workbook":  # an error such as #NAME? is no hashtag
         return f"if(list_contains({['', *ERRORS]}, {cell}), NULL, {cell})"
-    return f"nullif({cell}, '')"
+    return f"nullif(nullif({cell}, ''), '#NAME?')"  # as Excel saves a post that starts with @ or =
 
 
 def _key(text: str) -> str:

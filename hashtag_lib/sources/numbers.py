@@ -52,8 +52,9 @@ def _with_mark(texts: pd.Index, decimal: str, thousands: str) -> Floats:
 
 def _likely_mark(marked: pd.Index, unmarked: Floats, separator: str) -> str:
     """The decimal mark, where every size with a mark is like 1,234 or 1.234."""
-    # A column with thousands marks has whole numbers too, and none of them reaches 1000.
-    grouped = len(unmarked) and unmarked.max() < 1000
+    # A column with thousands marks has whole numbers too, and none of them reaches 1000. A bare
+    # zero is no sign of that, since programs write it among decimals too.
+    grouped = 0 < unmarked.max(initial=0) < 1000
     commas = marked.str.contains(",")
     if commas.all() and (grouped or separator == ","):
         return "."

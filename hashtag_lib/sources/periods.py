@@ -98,7 +98,10 @@ def infer_step(times: pd.Index, column: str, asked: str | None) -> Step:
     if hourly or (asked and Step.parse(asked).unit == "h" and (times != times.floor("D")).any()):
         unit = Step(1, "h")
     else:
-        monthly = len(days) > 1 and (days.day.nunique() == 1 or days.is_month_end.all())
+        # A month's first or last working day is within a few days of its end.
+        at_an_end = days.day.max() <= 5 or days.day.min() >= 25
+        alone = pd.Index(Step(1, "M").ticks(days)).is_unique
+        monthly = len(days) > 1 and alone and (days.day.nunique() == 1 or at_an_end)
         unit = Step(1, "M" if monthly else "D")
     return Step(spacing(unit.ticks(times)), unit.unit)
 
