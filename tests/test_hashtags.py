@@ -30,6 +30,7 @@ CASES = {
         f"{SUPER_TOPIC} #沙燕[超话]#": ["风筝[超话]", "沙燕[超话]"],
         '烤箱 #2 <a href="x#y"><span class="surl-text">#茶#</span></a>': ["茶"],
         "#1<br />#2": [],
+        r"花盆 #1\r\n#茶# https://example.org/a\n#tea#": ["茶", "tea"],
         "a<b #茶# c>d": ["茶"],
     },
     "twitter": {
@@ -38,11 +39,12 @@ CASES = {
         "#\ufe0f\u20e3 ✌\ufe0f#peace": ["peace"],
         "https://example.org/#a example.org/b#c #http://d.org": [],
         "#tea/#coffee": ["tea", "coffee"],
+        r"Hi\n#tea\r\n#milk https://t.co/a\n#cake": ["tea", "milk", "cake"],
         '<p>Hi</p><p><a href="/tags/Sill" rel="tag">#<span>Sill</span></a></p>': ["Sill"],
     },
 }
 PIECES = [
-    *"##＃ \n\r&;/.:_1aB茶é\u0301\ufe0f\u200b<>@",
+    *"##＃ \n\r&;/.:_1aB茶é\u0301\ufe0f\u200b<>@\\n",
     *["://", "//@", "&#39;", "https://", "t.cn/", "x.org/", "<br>", "</a>", SUPER_TOPIC, "长" * 32],
 ]
 
