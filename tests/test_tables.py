@@ -427,6 +427,22 @@ def test_totals_that_are_rounded_or_cover_more(n_series, added, kept):
     assert [name for name in panel.names if name[0] != "x"] == kept
 
 
+@pytest.mark.parametrize("axes", [("tag", "year"), ("year", "tag")])
+@pytest.mark.parametrize("margin", ["mean", "sum"])
+def test_a_pivot_tables_margins_are_no_series(axes, margin):
+    cells = [("a", 2020, 1), ("b", 2020, 6), ("c", 2020, 20), ("a", 2021, 3), ("b", 2021, 8)]
+    long = pd.DataFrame(cells, columns=["tag", "year", "n"])
+    pivot = long.pivot_table("n", *axes, aggfunc=margin, margins=True)
+    assert hl.load(pivot).counts.equals(hl.load(long).counts)
+
+
+def test_a_tag_called_all_may_meet_the_mean_by_chance():
+    sizes = pd.DataFrame({"a": [1, 2], "b": [3, 6], "all": [2, 4]}, [2020, 2021])
+    assert "all" in hl.load(sizes).names
+    sizes.loc[2021, "all"] = 0
+    assert "all" in hl.load(sizes.T.assign(Total=sizes.sum())).names
+
+
 SERIES = pd.DataFrame(np.arange(36).reshape(3, 12) ** 2 + 1, columns=list("abcdefghijkl"))
 
 

@@ -222,13 +222,16 @@ class _Cells:
         return step
 
     def drop_totals(self) -> None:
-        """Drop a series with a name like Total, if it is about the sum of the others."""
+        """Drop a series with a name like Total, if it is about the others' sum or mean."""
         tag, size, period = (self.frame[column] for column in ("tag", "size", "period"))
         names = tag.cat.categories[tag.cat.categories.str.fullmatch(TOTAL)]
         if names.empty:
             return
         ordinary = ~tag.isin(names)
         whole, rest = (sizes.groupby(period).sum() for sizes in (size, size.where(ordinary, 0)))
+        # The margins of a pivot table run both ways, and in pandas they are means by default.
+        pivot = "total" in self.fates or any(shape.has_margin for shape in self.shapes)
+        mean = size.where(ordinary).groupby(period).mean()
         n_series = tag[ordinary].nunique()
         for name in names if n_series > 1 else []:
             own = size[tag == name].groupby(period).sum()
@@ -237,7 +240,8 @@ class _Cells:
             equal = any(ratio.between(1 - ROUNDING, 1 + ROUNDING).all() for ratio in ratios)
             # The total of a top list also covers what the list leaves out.
             above = n_series >= MANY_SERIES and ratios[0].ge(1 - ROUNDING).sum() == len(rest)
-            if len(own) and (equal or above):
+            averaged = pivot and (own / mean).between(1 - ROUNDING, 1 + ROUNDING).all()
+            if len(own) and (equal or above or averaged):
                 self.workspace.note(f"Left out {name!r}, which is a total of the other series.")
                 self._drop(self.frame["tag"] == name, "total")
 

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow.parquet as pq
 
 from ..errors import InputError
-from .columns import ERRORS, NAMES, QUARTERS, WEEKS, YEARS, is_id, plain
+from .columns import ERRORS, NAMES, QUARTERS, TOTAL, WEEKS, YEARS, is_id, plain
 from .files import literal
 from .labels import periods_in_names, read_periods
 from .tables import Table, trimmed
@@ -58,6 +58,12 @@ class Shape:
     @property
     def dated_by_name(self) -> bool:
         return self.time is None and not self.labels
+
+    @property
+    def has_margin(self) -> bool:
+        """Whether the header holds periods, and a total among them."""
+        by_period = self.time is None and bool(self.labels)
+        return by_period and any(re.fullmatch(TOTAL, name) for name in self.table.columns)
 
     @property
     def time_name(self) -> str:

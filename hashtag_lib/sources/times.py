@@ -25,6 +25,7 @@ _ISO_DAY = r"^\s*\d{4}[-/]\d\d?[-/]\d\d?"
 _ISO = rf"{_ISO_DAY}([ T][\d:.]+)?\s*$"
 _ISO_ZONED = rf"{_ISO_DAY}[ T]\d+:[\d:.]+ ?(Z|UTC|GMT|[+-]\d\d(:?\d\d)?)\s*$"
 _WEEKDAY_OR_ORDINAL = r"^(Mon|Tue|Wed|Thu|Fri|Sat|Sun)\w*|(\d)(st|nd|rd|th|er)"
+_HALF_DAYS = {"上午": "AM", "下午": "PM"}
 _QUARTER = r"^\s*(\d{4}\W?[Qq][1-4]|[Qq][1-4]\W?\d{4})\s*$"
 _QUARTER_PARTS = [r"(\d{4})", "[Qq]([1-4])"]
 _WITH_OFFSET = ["%a %b %d %H:%M:%S %z %Y", "%Y%m%dT%H%M%S%z"]
@@ -67,6 +68,8 @@ def timestamp_sql(
     bare = f"trim({text}, ' \t\ufeff')"
     words = rf"regexp_replace(regexp_replace({bare}, '{ZONE}', '\1\3'), '(\d)T(\d)', '\1 \2')"
     words = rf"regexp_replace({words}, '{_WEEKDAY_OR_ORDINAL}', '\2', 'g')"
+    for half, letters in _HALF_DAYS.items():
+        words = rf"regexp_replace({words}, '{half} ?([\d:]+)', ' \1 {letters}')"
     words = rf"trim(regexp_replace({words}, '[-/,年月日号\s]+|\.(\D|$)', ' \1', 'g'))"
     words = rf"regexp_replace({words}, '^(\d+)\.(\d+)\.', '\1 \2 ')"
     iso = rf"regexp_replace({bare}, '([ T]\d+:\d+)(?:(:[\d.]+) ?| ?)([Z+-])', '\1\2\3')"
