@@ -88,7 +88,7 @@ def test_counts_are_dated_as_written(zone):
 
 def test_counts_are_moved_only_from_a_clear_zone():
     assert long(["2024-03-13 23:00 PST"], timezone="UTC").labels == ["2024-03-14"]
-    with pytest.raises(hl.InputError, match="zone that means several"):
+    with pytest.raises(hl.InputError, match="ambiguous zone"):
         long(["2024-03-13 23:00 CST"], timezone="UTC")
 
 
@@ -102,6 +102,9 @@ def test_counts_are_moved_only_from_a_clear_zone():
         (["2024_week1", "2024_week2"], "2024-01-01", "week"),
         (["week_01_2024", "week_02_2024"], "2024-01-01", "week"),
         (["Q1_2024", "Q2_2024"], "2024-01-01", "quarter"),
+        (["Q1_2024-01", "Q1_2024-02"], "2024-01-01", "month"),
+        (["2023-01_revised_May2024", "2023-02_revised_May2024"], "2023-01-01", "month"),
+        (["12-2023", "01-2024"], "2023-12-01", "month"),
         (["day1_top100", "day2_top99"], "1", "period"),
         (["2019_global2000", "2020_global2000"], "2019", "year"),
         (["top10_2019", "top10_2020"], "2019", "year"),
@@ -113,6 +116,22 @@ def test_the_period_in_a_files_name(tmp_path, names, first, step):
         (tmp_path / f"{name}.csv").write_text("tag,count\na,1\nb,2\n")
     panel = hl.load(tmp_path)
     assert (panel.labels[0], panel.step, len(panel.labels)) == (first, step, 2)
+
+
+@pytest.mark.parametrize(
+    "name", ["survey_w{n}_{year}", "{year}_w{n}", "0{n}_{year}", "top_10_{year}"]
+)
+def test_one_file_a_year_is_dated_by_its_year(name):
+    names = [name.format(n=n, year=2018 + n) + ".csv" for n in (1, 2, 3)]
+    assert periods_in_names(names) == ["2019", "2020", "2021"]
+
+
+def test_weeks_that_are_not_isos():
+    assert long([202400, 202401], "week").labels == ["0", "1"]
+    assert long(["2025-W52", "2025-W53"]).labels == ["52", "53"]
+    assert long([202053, 202101], "week").labels == ["2020-12-28", "2021-01-04"]
+    with pytest.raises(hl.InputError, match="'202553' is no ISO week"):
+        long([202552, 202553, 202601], "week", duplicates="sum")
 
 
 def test_the_parts_of_one_year_are_not_periods(tmp_path):

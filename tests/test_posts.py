@@ -453,12 +453,22 @@ def test_posts_that_share_a_number_and_a_date(n, first_id):
     assert fates(panel) == {"counted": n + 5, "duplicate": 1}
 
 
-@pytest.mark.parametrize(("length", "mark"), [(40, ""), (10, "..."), (10, "…")])
+@pytest.mark.parametrize(("length", "mark"), [(40, ""), (10, "..."), (10, "…"), (22, "...全文")])
 def test_truncated_copies_still_merge(length, mark):
     texts = [f"#a# {i} {'and so on ' * 5}#b#" for i in range(20)]
     cut = [text[:length] + mark for text in texts]
     posts = pd.DataFrame({"id": [*range(20)] * 2, "date": "2024-03-01", "text": cut + texts})
     assert hl.load(posts).sizes.tolist() == [20, 20]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "n"), [("#a#", " #a# ", 20), (" ", "", 20), ("&", "&amp;", 3)]
+)
+def test_copies_that_are_spaced_or_edited_still_merge(old, new, n):
+    texts = [f"#a# Q&A {i} and so on" for i in range(20)]
+    again = [text.replace(old, new) for text in texts[:n]] + texts[n:]
+    posts = pd.DataFrame({"id": [*range(20)] * 2, "date": "2024-03-01", "text": texts + again})
+    assert fates(hl.load(posts)) == {"counted": 20, "duplicate": 20}
 
 
 def test_the_ways_to_say_no_repost():
@@ -473,13 +483,14 @@ def test_a_workbooks_error_is_no_hashtag(tmp_path):
     assert list(hl.load(tmp_path).names) == ["b"]
 
 
-def test_an_ambiguous_zone_is_named_as_the_cause():
-    clear, unclear = ("2024-03-01 10:00 GMT", "#a#"), ("2024-03-01 10:00 BST", "#a#")
-    with pytest.raises(hl.InputError, match=r"BST' names a zone that means several"):
+@pytest.mark.parametrize("zone", ["BST", "WIB"])
+def test_an_unclear_zone_is_named_as_the_cause(zone):
+    clear, unclear = ("2024-03-01 10:00 GMT", "#a#"), (f"2024-03-01 10:00 {zone}", "#a#")
+    with pytest.raises(hl.InputError, match=f"{zone}' names an unknown or ambiguous zone"):
         hl.load(frame(clear, clear, unclear))
-    panel = hl.load(frame(*[clear] * 200, unclear))
-    assert fates(panel) == {"counted": 200, "unreadable": 1}
-    assert "1 with an ambiguous zone" in " ".join(panel.source.notes)
+    panel = hl.load(frame(*[clear] * 200, unclear, ("today 10:00 GMT", "#a#")))
+    assert fates(panel) == {"counted": 200, "unreadable": 2}
+    assert "1 with an unclear zone" in " ".join(panel.source.notes)
 
 
 @pytest.mark.parametrize("name", ["weibo-crawler-2020.csv", "weiboSpider-2024.csv"])

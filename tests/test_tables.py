@@ -5,6 +5,7 @@ import gzip
 import io
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given, settings
@@ -166,7 +167,8 @@ def test_accented_utf8_and_named_encodings(load):
     ("sizes", "separator", "expected"),
     [
         (["1.234", "5.678"], ",", [1.234, 5.678]),
-        (["1.234", "0"], ";", [1.234]),
+        (["1.234", "0"], "\t", [1.234]),
+        (["1.234", "2000"], ";", [1.234, 2000]),
         (["1.234", "0.5"], ";", [1.234, 0.5]),
         (["1,234", "0,5"], ";", [1.234, 0.5]),
         (["1.234", "17"], ";", [1234, 17]),
@@ -362,6 +364,31 @@ def test_two_series_do_not_pass_for_tags_and_their_counts(load, header):
 def test_merged_cells_hold_for_all_their_rows(tmp_path, index):
     LONG.set_index(index).sort_index().to_excel(tmp_path / "merged.xlsx")
     assert cells(hl.load(tmp_path / "merged.xlsx")) == EXPECTED
+
+
+@pytest.mark.parametrize("remark", [None, "more"])
+@pytest.mark.parametrize(("column", "values"), [("count", [1, 1]), ("text", ["#a#", "#b#"])])
+def test_a_row_that_is_merged_over_two_counts_once(tmp_path, column, values, remark):
+    book = openpyxl.Workbook()
+    first, second = (["2024-03-01", *pair, "a remark"] for pair in zip("ab", values, strict=True))
+    for row in (["date", "tag", column, "remark"], first, [None, None, None, remark], second):
+        book.active.append(row)
+    for letter in "ABC":
+        book.active.merge_cells(f"{letter}2:{letter}3")
+    book.save(tmp_path / "merged.xlsx")
+    assert cells(hl.load(tmp_path)) == {("a", "2024-03-01"): 1, ("b", "2024-03-01"): 1}
+
+
+def test_points_between_semicolons_may_mark_thousands(load):
+    with pytest.raises(hl.InputError, match="decimal mark or a thousands mark"):
+        load("tag;year;n\na;2020;3.747\nb;2020;0\n")
+
+
+def test_a_fiscal_year_beside_a_date(load):
+    rows = "a,2024-01-01,2024,1\na,2024-04-01,2024,2\n"
+    assert load(f"company,ds,fiscal_year,sales\n{rows}").step == "quarter"
+    with pytest.raises(hl.InputError, match=r"period of 'fiscal_year'.*time_column"):
+        load(f"company,filed,fiscal_year,sales\n{rows}")
 
 
 def test_blank_tags_and_periods(load):

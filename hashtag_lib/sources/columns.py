@@ -10,9 +10,9 @@ _NAMES = {
         标签 关键词 热搜 词条 词语 词 名称 公司 公司名称 企业 企业名称 物种 話題 標籤""",
     "time": """createdat datetime timestamp date time day period week month quarter year hour
         created createdutc createtime publishtime publishedat published postedat postdate posttime
-        yearmonth yearweek yearquarter fyear fiscalyear datum woche monat jahr jour semaine mois
-        année dt ds t 完整日期 发布时间 发布日期 创建时间
-        日期 时间 统计日期 年月 月份 年份 年度 季度 周期 年 時間""",
+        yearmonth datum woche monat jahr jour semaine mois année dt ds t 完整日期 发布时间 发布日期
+        创建时间 日期 时间 统计日期 年月 月份 年份 年度 季度 周期 年 時間
+        yearweek yearquarter fyear fiscalyear""",
     "count": """count counts n frequency freq size uses usage mentions occurrences posts tweets
         postcount tweetcount cnt num number value volume abundance reads revenue revenues sales
         amount total 次数 使用次数 出现次数 数量 计数 频次 频数 词频 讨论量 讨论数 微博数 帖子数

@@ -21,7 +21,7 @@ from .numbers import read_sizes
 from .periods import Step, infer_step
 from .shapes import Shape, shape_of
 from .tables import BLANK, Table
-from .times import AMBIGUOUS_ZONE, ZONE_ADVICE
+from .times import CLEAR_ZONE, NAMED_ZONE, ZONE_ADVICE
 
 MOST_UNTAGGED = 0.4  # of the dated cells
 ROUNDING = 0.02  # by which a total may differ from the sum
@@ -78,7 +78,7 @@ def _complaint(label: str) -> str:
     """What is wrong with a label that gave no period."""
     if not label:
         return "the period is empty. Write it in every row, or delete the row."
-    if re.search(AMBIGUOUS_ZONE, label):
+    if re.search(NAMED_ZONE, label) and not re.search(CLEAR_ZONE, label):
         return f"{label!r} {ZONE_ADVICE}"
     return (
         f"{label!r} is not a period like the others. Write dates like 2024-01-31, or choose "
@@ -261,6 +261,10 @@ class _Cells:
             first, second = frame[keys == keys[repeated][0]].head(2).to_dict("records")
             places = dict.fromkeys([*self._places(first), *self._places(second)])
             when, remedy = "one period", "Set"
+            shape = self.files[first["file"]][0]
+            if shape.time is not None and len(shape.table.columns) > 3 and not shape.labels:
+                when += f" of {shape.table.columns[shape.time]!r}"
+                remedy = "If another column holds finer periods, set time_column. If not, set"
             if by_name := [
                 c["file"] for c in (first, second) if self.files[c["file"]][0].dated_by_name
             ]:

@@ -10,7 +10,7 @@ from .documents import LINES, Documents
 from .extraction import OTHER
 from .files import BLOCK, Workspace
 from .tables import Table
-from .times import AMBIGUOUS_ZONE, ZONE_ADVICE
+from .times import CLEAR_ZONE, NAMED_ZONE, ZONE_ADVICE
 
 MANY_POSTS = 100
 
@@ -68,7 +68,8 @@ def check_rows(workspace: Workspace, files: Sequence[File]) -> None:
     """Refuse a file whose times cannot be read, and name those that lose a few rows."""
     lacking = "time IS NULL" + (" OR author IS NULL" * (workspace.options.count == "users"))
     losses = []
-    unclear = f"FILTER (regexp_matches(unread, '{AMBIGUOUS_ZONE}'))"
+    named, clear = (f"regexp_matches(unread, '{zone}')" for zone in (NAMED_ZONE, CLEAR_ZONE))
+    unclear = f"FILTER ({named} AND NOT {clear})"
     for position, n, lost, timed, unread, example, zoned, zoned_example in workspace.all(
         f"SELECT file, count(*), count_if({lacking}) AS lost, count(time), count(unread), "
         f"min(unread), count(unread) {unclear}, min(unread) {unclear} FROM posts "
@@ -88,7 +89,7 @@ def check_rows(workspace: Workspace, files: Sequence[File]) -> None:
                 f'count="users" needs authors, and {name} shows none. Name their column with '
                 'user_column="...", or count posts.'
             )
-        losses.append(f"{lost:,} in {name}" + f" ({zoned:,} with an ambiguous zone)" * (zoned > 0))
+        losses.append(f"{lost:,} in {name}" + f" ({zoned:,} with an unclear zone)" * (zoned > 0))
     if losses:
         workspace.note(f"Unreadable rows: {listed(losses)}.")
         workspace.db.execute(f"UPDATE posts SET time = NULL WHERE time IS NOT NULL AND ({lacking})")

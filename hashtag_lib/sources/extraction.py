@@ -18,12 +18,12 @@ BEIJING = "Asia/Shanghai"
 OWN, REPOST, OTHER, RUN_ON = range(4)  # the kinds of row
 _CLOSED = re.compile(r"[\w\])）》」”?!？！]$")  # how a tag may end, just before its second #
 _DATE_ALONE = r"\d+(\D\d+){2}\D?"
-# A digest of a text's first 30 characters, which a truncated copy shares unless it is cut sooner.
+# A digest of a text's first 24 characters but spaces, which a copy shares unless it is cut sooner.
 # It is slow, and not needed beside a long id that is not rounded and a time of day.
-_OPENING = """CASE
+_OPENING = r"""CASE
     WHEN strlen(the_id) > 14 AND strlen(the_time) > 10 AND NOT suffix(the_id, '000') THEN NULL
-    WHEN (suffix(the_text, '...') OR suffix(the_text, '…')) AND length(the_text) < 33 THEN NULL
-    WHEN the_id NOTNULL THEN hash(left(the_text, 30)) & 65535 END"""
+    WHEN strlen(the_text) < 120 AND regexp_matches(the_text, '(\.{3}|…) ?(展开)?(全文)?$') THEN NULL
+    WHEN the_id NOTNULL THEN hash(left(replace(the_text, ' ', ''), 24)) & 65535 END"""
 _PARTS = {
     **dict.fromkeys((*ROLES, "original", "topics"), "VARCHAR"),
     **dict.fromkeys(("tags", "original_tags"), "VARCHAR[]"),

@@ -41,6 +41,7 @@ _IN_NAMES = [
     (rf"{_DAY}{_NAMED_MONTH}{_YEAR}", r"\1 \2 \3"),
     (rf"{_NAMED_MONTH}{_DAY}[-_, ]+{_YEAR}", r"\2 \1 \3"),
     (rf"{_YEAR}/?{_NAMED_MONTH}/?{_DAY}", r"\3 \2 \1"),
+    (rf"{_YEAR}-(0[1-9]|1[0-2])", r"\1-\2"),
     (rf"{_NAMED_MONTH}{_YEAR}", r"\1 \2"),
     (rf"{_YEAR}/?{_NAMED_MONTH}", r"\2 \1"),
     (rf"{_YEAR}[-_/ ]?{_WEEK}", r"\1-W\2"),
@@ -67,7 +68,7 @@ def read_periods(
     if not zone and spelt.str.fullmatch(r"(\d{4}-\d\d-\d\d)?").all() and spelt.any():
         # This spares the long query.
         return pd.to_datetime(spelt, format="%Y-%m-%d", errors="coerce").dt.as_unit("us")
-    spelt = _years_and_parts(spelt, column)
+    spelt = _other_weeks(_years_and_parts(spelt, column), texts)
     numbers = pd.to_numeric(spelt.str.extract(_NUMBERED)[0]).astype("Int64")
     found = numbers.dropna()
     months = found.between(190001, 210012) & (found % 100).between(1, 12)
@@ -97,7 +98,12 @@ def periods_in_names(names: Sequence[str]) -> list[str]:
         for at in range(-1, -min(map(len, found), default=0) - 1, -1):
             if len({each[at] for each in found}) > 1:
                 return [each[at] for each in found]
-    return [each[-1] for each in found]
+    periods = [each[-1] for each in found]
+    # With one file a year, a wave or a serial number beside the year is no week or month.
+    years = [match[0] for period in periods if (match := re.search(_YEAR, period))]
+    if len(set(years)) == len(names) > 2 and all(len(re.split(r"\W", p)) < 3 for p in periods):
+        return years
+    return periods
 
 
 def _readings(name: str) -> list[str]:
@@ -125,6 +131,22 @@ def _years_and_parts(spelt: pd.Series, column: str) -> pd.Series:
     if fiscal.all() and (year.nunique() > 1 or number.gt(12).all()):
         return spelt.mask(spelt.index.isin(alike.index), year)
     return spelt
+
+
+def _other_weeks(spelt: pd.Series, written: Sequence[str]) -> pd.Series:
+    """With one year's weeks as plain numbers, if a week 0 or 53 shows that they are not ISO's."""
+    weeks = spelt[spelt.str.fullmatch(rf"{_YEAR}-?[Ww]\d\d?")]
+    year, week = weeks.str[:4], weeks.str.replace(r".*[Ww]", "", regex=True).astype(int)
+    odd = week.eq(0) | week.gt(pd.to_datetime(year + "-12-28").dt.isocalendar().week)
+    if not odd.any():
+        return spelt
+    if year.nunique() > 1:
+        raise Misread(
+            written[weeks.index[odd][0]],
+            "is no ISO week, so the weeks of different years cannot be joined. Write the date on "
+            "which each week starts.",
+        )
+    return spelt.mask(spelt.index.isin(weeks.index), week.astype(str))
 
 
 def _months_in_full(spelt: pd.Series) -> pd.Series:

@@ -113,8 +113,8 @@ def _find_copies(workspace: Workspace, ids_are_sure: bool) -> None:
                 count(DISTINCT hash(key, opening)) FILTER (opening NOTNULL)
                     - count(DISTINCT key) FILTER (opening NOTNULL),
                 count(*) - count(DISTINCT key), (SELECT count(*) FROM posts) FROM repeated""")
-        # The second test finds a short numbered file beside a long one.
-        if max(times, texts) > max(1, rows / 100) or texts > max(1, copies / 2):
+        # A post's text may be edited between crawls, but that of most copies is not.
+        if times > max(1, rows / 100) or texts > max(1, copies / 2):
             identity = "key, time, opening"
             workspace.note(
                 "The ids recur with different times or texts, as row numbers or authors would, so "

@@ -31,6 +31,7 @@ BLANK = " \t\r\n\ufeff\u00a0\u3000\0"
 _FOOTNOTE = re.compile(r"(?i)(sources?|notes?|quelle|注|(资料|数据)?来源) ?[:：]")
 
 Row = list[str]
+Cell = tuple[int, int]
 
 
 class Layout(NamedTuple):
@@ -285,7 +286,7 @@ def _records(
     if layout.separator:
         rows = _lines(workspace, path, layout.separator)
     elif layout.kind == "workbook":
-        rows = enumerate(_sheet(workspace, path), 1)
+        rows = enumerate(_sheet(workspace, path, layout.columns), 1)
     else:
         values = pq.read_table(path).to_pandas(ignore_metadata=True) if frame is None else frame
         rows = enumerate((list(map(str, row)) for row in values.to_numpy(object, na_value="")), 1)
@@ -312,7 +313,7 @@ def _lines(workspace: Workspace, path: Path, separator: str) -> Iterator[tuple[i
                 raise workspace.undecodable(path) from None
 
 
-def _sheet(workspace: Workspace, path: Path) -> Iterator[Row]:
+def _sheet(workspace: Workspace, path: Path, columns: Sequence[str] = ()) -> Iterator[Row]:
     wanted, merges = workspace.options.sheet, suffix(path) != ".ods"
     try:
         with python_calamine.load_workbook(path) as book:
@@ -333,12 +334,27 @@ def _sheet(workspace: Workspace, path: Path) -> Iterator[Row]:
         return
     sheet = sheets[chosen[0]]
     rows: list[list] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    # Only the top cell of a merged column holds its value.
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges if merges else []:
-        for row in rows[top + 1 : bottom + 1] if left == right < len(rows[0]) else []:
-            row[left] = rows[top][left]
+    named = (workspace.options.text_column or "", workspace.options.count_column or "")
+    counted = {*NAMES["text"], *NAMES["count"], *map(plain, named)} - {""}
+    once = {at for at, name in enumerate(columns) if plain(name) in counted}
+    _unmerge(rows, sheet.merged_cell_ranges if merges else [], once)
     for row in rows:
         yield [_typed(cell) if type(cell) is float else str(cell) for cell in row]
+
+
+def _unmerge(rows: list[list], merged: Iterable[tuple[Cell, Cell]], once: set[int]) -> None:
+    """Copy each merged cell down its rows, but for rows that only continue the one above.
+
+    Those have no cell of their own, or share one that is to count `once`, as a post or size is.
+    """
+    above: dict[int, dict[int, object]] = defaultdict(dict)
+    for (top, left), (bottom, right) in merged:
+        for at in range(top + 1, min(bottom + 1, len(rows))):
+            if left == right < len(rows[0]):
+                above[at][left] = rows[top][left]
+    for at, cells in above.items():
+        if once.isdisjoint(cells) and any(cell != "" for cell in rows[at]):
+            rows[at] = [cells.get(column, own) for column, own in enumerate(rows[at])]
 
 
 def _typed(number: float) -> str:

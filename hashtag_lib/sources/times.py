@@ -13,14 +13,15 @@ ZONE = (
     r"(?i)(:\d\d(?:\.\d+)?(?: ?[ap]m)?) *"
     r"((?:gmt|utc)? ?[+-]\d\d?(?::?\d\d)?|[a-z]{3,4}|[a-z]t|z)(?: [a-z]{3,4}| \(.*\))?( \d{4})?\s*$"
 )
-AMBIGUOUS_ZONE = r":\d\d( ?[AaPp][Mm]|\.\d+)? *(CST|IST|BST|AST|GST)\b"
-ZONE_ADVICE = "names a zone that means several. Write an offset like +08:00 in its place."
+NAMED_ZONE = r":\d\d( ?[AaPp][Mm]|\.\d+)? *[A-Z]{3,4}\b"
+ZONE_ADVICE = "names an unknown or ambiguous zone. Write an offset like +08:00 in its place."
 _HOURS_AHEAD = {
     **{"Z": 0, "UT": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "EET": 2},
     **{"EEST": 3, "MSK": 3, "HKT": 8, "SGT": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11},
     **{"NZST": 12, "NZDT": 13, "EDT": -4, "EST": -5, "CDT": -5, "MDT": -6, "MST": -7},
     **{"PDT": -7, "PST": -8, "AKDT": -8, "AKST": -9, "HST": -10},
 }
+CLEAR_ZONE = rf"[^A-Z]({'|'.join(_HOURS_AHEAD)})\b"
 _ISO_DAY = r"^\s*\d{4}[-/]\d\d?[-/]\d\d?"
 _ISO = rf"{_ISO_DAY}([ T][\d:.]+)?\s*$"
 _ISO_ZONED = rf"{_ISO_DAY}[ T]\d+:[\d:.]+ ?(Z|UTC|GMT|[+-]\d\d(:?\d\d)?)\s*$"
