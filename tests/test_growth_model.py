@@ -6,6 +6,8 @@ from benchmarks.correlated import pareto, scores
 from hashtag_lib.models.law import Law
 from hashtag_lib.models.process import Process
 from hashtag_lib.models.sampler import sample
+from hashtag_lib.plots.simulation import variants
+from hashtag_lib.stats.curves import median_curve
 
 
 def lives(lam=12, n_series=3000, seed=0):
@@ -117,8 +119,21 @@ def test_the_law_of_slowly_moving_sizes_is_the_simulator_s():
     assert law.ks(model.simulate(n_steps=1e5, start=law.sample(1e4))) < 0.02
 
 
+def test_the_balanced_law_of_slowly_moving_sizes_is_the_simulator_s():
+    rng = np.random.default_rng(1)
+    sizes = [np.floor(20 * (1 + rng.pareto(1, 3000)))]
+    for _ in range(12):
+        sizes.append(np.rint(sizes[-1] * np.exp(rng.normal(-0.00195, 0.03, 3000))))
+    model = hl.BalancedModel.fit(hl.Panel.from_matrix(np.transpose(sizes)))
+    law = model.stationary()
+    assert law.ks(model.simulate(20_000, 100_000, start=law.sample(20_000))) < 0.012
+
+
 def test_sizes_that_barely_move_mark_the_law():
-    model = hl.GrowthModel.fit(slowly_moving(0.99999))
+    panel = slowly_moving(0.99999)
+    model = hl.GrowthModel.fit(panel)
+    ax = variants(median_curve(panel), {"model": model.stationary()}, model.intervals)
+    assert ax.get_legend_handles_labels()[1][-1] == "Model, unreliable"
     assert "too slowly" in model.stationary().status
     assert model.lam_status.startswith("not determined")
 

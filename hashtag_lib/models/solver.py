@@ -62,9 +62,10 @@ class Chain:
         alpha = float(np.fmin(moment_root(process.pools[-1]), STEEPEST))
         below = np.empty((len(cells), len(cells)))
         which = np.searchsorted(process.edges, cells[:-1], side="right") - 1
-        # The smaller the steps, the more a slight bias in one of them shifts the law.
-        counts = np.clip(0.15 / _spreads(process), FEWEST_POINTS, MOST_POINTS).astype(int)
-        for interval, (pool, count) in enumerate(zip(process.pools, counts, strict=True)):
+        # The smaller the steps, the more a slight bias in one of them shifts the law. One count for
+        # all intervals lets the biases of the moves between them cancel.
+        count = int(np.clip(0.15 / _spreads(process).min(), FEWEST_POINTS, MOST_POINTS))
+        for interval, pool in enumerate(process.pools):
             rows = np.flatnonzero(which == interval)
             low, high = cells[rows, None], cells[rows + 1, None]
             points = np.floor(low * (high / low) ** ((np.arange(count) + 0.5) / count))

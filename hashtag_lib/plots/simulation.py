@@ -1,5 +1,6 @@
 """The model's sizes beside the data's (Figs 6 and 8)."""
 
+import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -64,7 +65,8 @@ def variants(
     for names, colour in zip(alike.values(), colours, strict=True):
         law = laws[names[0]]
         shown = " = ".join(names) if len(names) < 3 else f"{names[0]} and {len(names) - 1} like it"
-        label = shown.capitalize() + ", no stationary law" * (law.status != "ok")
+        doubt = re.split("[:;]", law.status)[0]
+        label = shown.capitalize() + f", {doubt}" * (doubt != "ok")
         ax.plot(x, law.ccdf(x), "-" if law.status == "ok" else ":", color=colour, label=label)
     return _frame(ax, data, intervals)
 
