@@ -471,6 +471,13 @@ def test_copies_that_are_spaced_or_edited_still_merge(old, new, n):
     assert fates(hl.load(posts)) == {"counted": 20, "duplicate": 20}
 
 
+@pytest.mark.parametrize(("ending", "copies"), [("...", 1), ("", 2)])
+def test_numbered_posts_that_trail_off_or_are_saved_twice(ending, copies):
+    texts = [f"#a# post {i}, which goes on for a while{ending}" for i in range(40)]
+    posts = pd.DataFrame({"id": [*range(20)] * 2, "date": "2024-03-01", "text": texts})
+    assert hl.load(pd.concat([posts] * copies)).sizes.tolist() == [40]
+
+
 def test_the_ways_to_say_no_repost():
     flags = ["NA", "None", "NULL", "F", "N", "FALSCH", "FAUX", "否", "WAHR", "T", "4600000001"]
     posts = pd.DataFrame({"time": "2024-03-01", "text": "a #b c", "is_retweet": flags})

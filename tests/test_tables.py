@@ -379,6 +379,12 @@ def test_a_row_that_is_merged_over_two_counts_once(tmp_path, column, values, rem
     assert cells(hl.load(tmp_path)) == {("a", "2024-03-01"): 1, ("b", "2024-03-01"): 1}
 
 
+def test_a_merged_subtotal_hides_no_row(tmp_path):
+    table = LONG.assign(Total=LONG.groupby("tag")["count"].transform("sum"))
+    table.set_index(["tag", "Total", "date"]).sort_index().to_excel(tmp_path / "merged.xlsx")
+    assert cells(hl.load(tmp_path)) == EXPECTED
+
+
 def test_points_between_semicolons_may_mark_thousands(load):
     with pytest.raises(hl.InputError, match="decimal mark or a thousands mark"):
         load("tag;year;n\na;2020;3.747\nb;2020;0\n")

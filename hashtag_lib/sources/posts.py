@@ -108,13 +108,13 @@ def _find_copies(workspace: Workspace, ids_are_sure: bool) -> None:
         WHERE key IN (FROM recurring) AND time IS NOT NULL AND kind <> {OTHER}""")
     identity = "key"
     if not ids_are_sure:
-        [(times, texts, copies, rows)] = workspace.all("""
+        [(times, texts, ids, rows)] = workspace.all("""
             SELECT count(DISTINCT hash(key, time)) - count(DISTINCT key),
                 count(DISTINCT hash(key, opening)) FILTER (opening NOTNULL)
                     - count(DISTINCT key) FILTER (opening NOTNULL),
-                count(*) - count(DISTINCT key), (SELECT count(*) FROM posts) FROM repeated""")
-        # A post's text may be edited between crawls, but that of most copies is not.
-        if times > max(1, rows / 100) or texts > max(1, copies / 2):
+                count(DISTINCT key), (SELECT count(*) FROM posts) FROM repeated""")
+        # A post's text may be edited between crawls, but most posts' are not.
+        if times > max(1, rows / 100) or texts > max(1, ids / 2):
             identity = "key, time, opening"
             workspace.note(
                 "The ids recur with different times or texts, as row numbers or authors would, so "

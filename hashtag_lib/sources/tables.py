@@ -286,7 +286,10 @@ def _records(
     if layout.separator:
         rows = _lines(workspace, path, layout.separator)
     elif layout.kind == "workbook":
-        rows = enumerate(_sheet(workspace, path, layout.columns), 1)
+        roles = ("text",) if workspace.options.text_column else ("count", "text")
+        found = map(Table(workspace, layout, [path]).find, roles)
+        counted = next((at for at in found if at is not None), None)
+        rows = enumerate(_sheet(workspace, path, counted), 1)
     else:
         values = pq.read_table(path).to_pandas(ignore_metadata=True) if frame is None else frame
         rows = enumerate((list(map(str, row)) for row in values.to_numpy(object, na_value="")), 1)
@@ -313,7 +316,7 @@ def _lines(workspace: Workspace, path: Path, separator: str) -> Iterator[tuple[i
                 raise workspace.undecodable(path) from None
 
 
-def _sheet(workspace: Workspace, path: Path, columns: Sequence[str] = ()) -> Iterator[Row]:
+def _sheet(workspace: Workspace, path: Path, counted: int | None = None) -> Iterator[Row]:
     wanted, merges = workspace.options.sheet, suffix(path) != ".ods"
     try:
         with python_calamine.load_workbook(path) as book:
@@ -334,18 +337,15 @@ def _sheet(workspace: Workspace, path: Path, columns: Sequence[str] = ()) -> Ite
         return
     sheet = sheets[chosen[0]]
     rows: list[list] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    named = (workspace.options.text_column or "", workspace.options.count_column or "")
-    counted = {*NAMES["text"], *NAMES["count"], *map(plain, named)} - {""}
-    once = {at for at, name in enumerate(columns) if plain(name) in counted}
-    _unmerge(rows, sheet.merged_cell_ranges if merges else [], once)
+    _unmerge(rows, sheet.merged_cell_ranges if merges else [], counted)
     for row in rows:
         yield [_typed(cell) if type(cell) is float else str(cell) for cell in row]
 
 
-def _unmerge(rows: list[list], merged: Iterable[tuple[Cell, Cell]], once: set[int]) -> None:
+def _unmerge(rows: list[list], merged: Iterable[tuple[Cell, Cell]], counted: int | None) -> None:
     """Copy each merged cell down its rows, but for rows that only continue the one above.
 
-    Those have no cell of their own, or share one that is to count `once`, as a post or size is.
+    Those have no cell of their own, or share the size or post in the column `counted`.
     """
     above: dict[int, dict[int, object]] = defaultdict(dict)
     for (top, left), (bottom, right) in merged:
@@ -353,7 +353,7 @@ def _unmerge(rows: list[list], merged: Iterable[tuple[Cell, Cell]], once: set[in
             if left == right < len(rows[0]):
                 above[at][left] = rows[top][left]
     for at, cells in above.items():
-        if once.isdisjoint(cells) and any(cell != "" for cell in rows[at]):
+        if counted not in cells and any(cell != "" for cell in rows[at]):
             rows[at] = [cells.get(column, own) for column, own in enumerate(rows[at])]
 
 
