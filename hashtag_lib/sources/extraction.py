@@ -22,8 +22,9 @@ _DATE_ALONE = r"\d+(\D\d+){2}\D?"
 # It is slow, and not needed beside a long id that is not rounded and a time of day.
 _OPENING = r"""CASE
     WHEN strlen(the_id) > 14 AND strlen(the_time) > 10 AND NOT suffix(the_id, '000') THEN NULL
-    WHEN strlen(the_text) < 120 AND regexp_full_match(
-        replace(the_text, ' ', ''), '(?s).{0,23}(\.{3}|…)(展开)?(全文)?') THEN NULL
+    WHEN strlen(the_text) < 120 AND (the_text LIKE '%.%.%.%' OR contains(the_text, '…'))
+        AND regexp_full_match(replace(the_text, ' ', ''), '(?s).{0,23}(\.{3}|…)(展开)?(全文)?')
+        THEN NULL
     WHEN the_id NOTNULL THEN hash(left(replace(the_text, ' ', ''), 24)) & 65535 END"""
 _PARTS = {
     **dict.fromkeys((*ROLES, "original", "topics"), "VARCHAR"),
