@@ -16,12 +16,12 @@ from typing import NamedTuple
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-import python_calamine
 
 from ..errors import InputError
 from ..parallel import progress
 from .columns import KNOWN, NAMES, YEARS, plain
 from .files import PARQUET, WORKBOOKS, Workspace, literal, paths_sql, suffix
+from .workbooks import read_sheet
 
 SEPARATORS = ",\t;|"
 HEAD_ROWS = 60
@@ -31,7 +31,6 @@ BLANK = " \t\r\n\ufeff\u00a0\u3000\0"
 _FOOTNOTE = re.compile(r"(?i)(sources?|notes?|quelle|注|(资料|数据)?来源) ?[:：]")
 
 Row = list[str]
-Cell = tuple[int, int]
 
 
 class Layout(NamedTuple):
@@ -215,7 +214,7 @@ def _layout(workspace: Workspace, path: Path) -> Layout | None:
         except pa.ArrowException:
             raise InputError(f"{workspace.name(path)} is not a whole Parquet file.") from None
     if suffix(path) in WORKBOOKS:
-        heads = {"": list(islice(_sheet(workspace, path), HEAD_ROWS))}
+        heads = {"": list(islice(read_sheet(workspace, path), HEAD_ROWS))}
     else:
         with workspace.utf8(path).open(encoding="utf-8-sig", errors="replace", newline="") as text:
             head = "".join(islice(text, HEAD_ROWS))
@@ -289,7 +288,7 @@ def _records(
         roles = ("text",) if workspace.options.text_column else ("count", "text")
         found = map(Table(workspace, layout, [path]).find, roles)
         counted = next((at for at in found if at is not None), None)
-        rows = enumerate(_sheet(workspace, path, counted), 1)
+        rows = enumerate(read_sheet(workspace, path, counted), 1)
     else:
         values = pq.read_table(path).to_pandas(ignore_metadata=True) if frame is None else frame
         rows = enumerate((list(map(str, row)) for row in values.to_numpy(object, na_value="")), 1)
@@ -314,50 +313,3 @@ def _lines(workspace: Workspace, path: Path, separator: str) -> Iterator[tuple[i
         except UnicodeDecodeError as error:
             if error.reason != "unexpected end of data":  # which a cut-off file has
                 raise workspace.undecodable(path) from None
-
-
-def _sheet(workspace: Workspace, path: Path, counted: int | None = None) -> Iterator[Row]:
-    wanted, merges = workspace.options.sheet, suffix(path) != ".ods"
-    try:
-        with python_calamine.load_workbook(path) as book:
-            sheets = {
-                name: book.get_sheet_by_name(name, load_merged_cells=merges)
-                for name in book.sheet_names
-            }
-    except python_calamine.CalamineError as error:
-        raise InputError(f"{workspace.name(path)} is not a whole workbook: {error}.") from None
-    chosen = [name for name in sheets if (name == wanted if wanted else sheets[name].height)]
-    chosen = [name for name in chosen if min(sheets[name].height, sheets[name].width) > 1] or chosen
-    if len(chosen) > 1 or (wanted and not chosen):
-        raise InputError(
-            f"{workspace.name(path)} has the sheets {', '.join(map(repr, sheets))}. "
-            f"Choose one, as in sheet={next(iter(sheets))!r}."
-        )
-    if not chosen:
-        return
-    sheet = sheets[chosen[0]]
-    rows: list[list] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    _unmerge(rows, sheet.merged_cell_ranges if merges else [], counted)
-    for row in rows:
-        yield [_typed(cell) if type(cell) is float else str(cell) for cell in row]
-
-
-def _unmerge(rows: list[list], merged: Iterable[tuple[Cell, Cell]], counted: int | None) -> None:
-    """Copy each merged cell down its rows, but for rows that only continue the one above.
-
-    Those have no cell of their own, or share the size or post in the column `counted`.
-    """
-    above: dict[int, dict[int, object]] = defaultdict(dict)
-    for (top, left), (bottom, right) in merged:
-        for at in range(top + 1, min(bottom + 1, len(rows))):
-            if left == right < len(rows[0]):
-                above[at][left] = rows[top][left]
-    for at, cells in above.items():
-        if counted not in cells and any(cell != "" for cell in rows[at]):
-            rows[at] = [cells.get(column, own) for column, own in enumerate(rows[at])]
-
-
-def _typed(number: float) -> str:
-    """A workbook's number as text that cannot be taken for 1.234 with a thousands mark."""
-    text = str(number).removesuffix(".0")
-    return text + "0" if text[-4:-3] == "." and "e" not in text else text
