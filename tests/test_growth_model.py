@@ -132,9 +132,10 @@ def test_the_balanced_law_of_slowly_moving_sizes_is_the_simulator_s():
 def test_sizes_that_barely_move_mark_the_law():
     panel = slowly_moving(0.99999)
     model = hl.GrowthModel.fit(panel)
-    ax = variants(median_curve(panel), {"model": model.stationary()}, model.intervals)
+    law = model.stationary()
+    ax = variants(median_curve(panel), {"model": law}, model.intervals)
     assert ax.get_legend_handles_labels()[1][-1] == "Model, unreliable"
-    assert "too slowly" in model.stationary().status
+    assert "too slowly" in law.status
     assert model.lam_status.startswith("not determined")
 
 

@@ -88,7 +88,7 @@ def test_counts_are_dated_as_written(zone):
 
 def test_counts_are_moved_only_from_a_clear_zone():
     assert long(["2024-03-13 23:00 PST"], timezone="UTC").labels == ["2024-03-14"]
-    with pytest.raises(hl.InputError, match="ambiguous zone"):
+    with pytest.raises(hl.InputError, match="names an unknown or ambiguous zone"):
         long(["2024-03-13 23:00 CST"], timezone="UTC")
 
 

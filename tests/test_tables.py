@@ -463,8 +463,8 @@ def test_totals_that_are_rounded_or_cover_more(n_series, added, kept):
 @pytest.mark.parametrize("axes", [("tag", "year"), ("year", "tag")])
 @pytest.mark.parametrize("margin", ["mean", "sum"])
 def test_a_pivot_tables_margins_are_no_series(axes, margin):
-    cells = [("a", 2020, 1), ("b", 2020, 6), ("c", 2020, 20), ("a", 2021, 3), ("b", 2021, 8)]
-    long = pd.DataFrame(cells, columns=["tag", "year", "n"])
+    rows = [("a", 2020, 1), ("b", 2020, 6), ("c", 2020, 20), ("a", 2021, 3), ("b", 2021, 8)]
+    long = pd.DataFrame(rows, columns=["tag", "year", "n"])
     pivot = long.pivot_table("n", *axes, aggfunc=margin, margins=True)
     assert hl.load(pivot).counts.equals(hl.load(long).counts)
 

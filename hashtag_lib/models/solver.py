@@ -62,8 +62,8 @@ class Chain:
         alpha = float(np.fmin(moment_root(process.pools[-1]), STEEPEST))
         below = np.empty((len(cells), len(cells)))
         which = np.searchsorted(process.edges, cells[:-1], side="right") - 1
-        # The smaller the steps, the more a slight bias in one of them shifts the law. One count for
-        # all intervals lets the biases of the moves between them cancel.
+        # The smaller the steps, the more a slight bias in one of them shifts the law. All intervals
+        # share one count, as counts that differ match the simulator less well.
         count = int(np.clip(0.15 / _spreads(process).min(), FEWEST_POINTS, MOST_POINTS))
         for interval, pool in enumerate(process.pools):
             rows = np.flatnonzero(which == interval)

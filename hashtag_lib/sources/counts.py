@@ -86,6 +86,10 @@ def _complaint(label: str) -> str:
     )
 
 
+def _about_one(ratios: pd.Series) -> bool:
+    return bool(ratios.between(1 - ROUNDING, 1 + ROUNDING).all())
+
+
 class _Cells:
     """Every cell of the input, in the order written, as it passes from text to numbers."""
 
@@ -237,10 +241,10 @@ class _Cells:
             own = size[tag == name].groupby(period).sum()
             # Another such name may be a second total, or a real series.
             ratios = [own / others[own.index] for others in (rest, whole - own)]
-            equal = any(ratio.between(1 - ROUNDING, 1 + ROUNDING).all() for ratio in ratios)
+            equal = any(map(_about_one, ratios))
             # The total of a top list also covers what the list leaves out.
             above = n_series >= MANY_SERIES and ratios[0].ge(1 - ROUNDING).sum() == len(rest)
-            averaged = pivot and (own / mean).between(1 - ROUNDING, 1 + ROUNDING).all()
+            averaged = pivot and _about_one(own / mean)
             if len(own) and (equal or above or averaged):
                 self.workspace.note(f"Left out {name!r}, which is a total of the other series.")
                 self._drop(self.frame["tag"] == name, "total")

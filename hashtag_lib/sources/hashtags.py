@@ -44,10 +44,10 @@ class Grammar:
 
 
 _URL_PART = r'[!"$-;=?-~]'  # printable ASCII except # < >
-_ESCAPED_BREAK = ("%\\%", r"\\[rn]", "\n")  # as exports write it, to keep a post on one line
 _MARKUP = (
     ("%<%", r'<br ?/?>|</p>|<span class="surl-text">', "\n"),
     ("%<%", r"</?[a-zA-Z][a-zA-Z0-9]*(?: +[a-z-]+=[^<>]*)? */?>", ""),
+    ("%\\%", r"\\[rn]", "\n"),  # as exports write it, to keep a post on one line
 )
 
 _SUPER_TOPIC = r"<a [^<>]*containerid=100808[^<>]*>(?:<[^<>]*>)*([^<>#]+)(?:</span>)?</a>"
@@ -64,7 +64,6 @@ WEIBO = Grammar(
     rewrites=(
         ("%<%", _SUPER_TOPIC, "\n#\\1[超话]#"),
         *_MARKUP,
-        _ESCAPED_BREAK,
         ("%&#%", r"&#([0-9]+;|[xX][0-9a-fA-F]+;)", r"&＃\1"),
         # No tag crosses a link or the joint of a repost chain. A t.cn link has no fragment.
         ("%//%#%", rf"//@|https?://(?:t\.cn/|{_URL_PART}+(?:#{_URL_PART}+)?)", "\n"),
@@ -82,7 +81,6 @@ _TWITTER_TAG = regex.compile(
 TWITTER = Grammar(
     rewrites=(
         *_MARKUP,
-        _ESCAPED_BREAK,
         ("%/%", rf"(?:https?://|[a-zA-Z0-9]\.[a-z]{{2,}}/){_URL_PART}*#[!-~]*", " "),
     ),
     # The span takes in the neighbours that can disqualify a tag, as DuckDB cannot look around.
