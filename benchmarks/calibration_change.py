@@ -10,11 +10,11 @@ import pandas as pd
 from scipy.special import ndtr
 
 import hashtag_lib as hl
-from hashtag_lib.parallel import progress
+from hashtag_lib._parallel import progress
 from hashtag_lib.stats.change import Pair
 from hashtag_lib.stats.largest import trace_bend
+from tests.correlated import PERIODS, SHOCKS, pareto, remembering, scores
 
-from .correlated import PERIODS, SHOCKS, pareto, remembering, scores
 from .harness import show
 
 EDGES = (1, 16, 64, 256)

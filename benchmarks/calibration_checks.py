@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 
 import hashtag_lib as hl
+from hashtag_lib._parallel import progress
 from hashtag_lib.models.checks import check_assumptions
-from hashtag_lib.parallel import progress
 from hashtag_lib.stats import checks, growth
 from hashtag_lib.stats.classes import classify
+from tests.correlated import remembering
 
-from .correlated import remembering
 from .harness import show
 
 PANELS = 400

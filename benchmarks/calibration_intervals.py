@@ -14,8 +14,8 @@ import hashtag_lib as hl
 from hashtag_lib.models.moments import root_estimate
 from hashtag_lib.panel import Steps
 from hashtag_lib.stats import exponents, growth
+from tests.correlated import ALPHA, PERIODS, SHOCKS, pareto, remembering, scores, zeta_sampler
 
-from .correlated import ALPHA, PERIODS, SHOCKS, pareto, remembering, scores, zeta_sampler
 from .harness import show_sections
 
 RUNS = 10_000

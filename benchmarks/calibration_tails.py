@@ -13,8 +13,8 @@ from scipy.special import ndtr
 import hashtag_lib as hl
 from hashtag_lib.stats import exponents
 from hashtag_lib.stats.rivals import compare_rivals
+from tests.correlated import ALPHA, PERIODS, SHOCKS, pareto, scores, zeta_sampler
 
-from .correlated import ALPHA, PERIODS, SHOCKS, pareto, scores, zeta_sampler
 from .harness import show_sections
 
 RUNS = 1000

@@ -8,8 +8,8 @@ import numpy as np
 
 import hashtag_lib as hl
 from hashtag_lib.sources.stored import write_panel
+from tests.correlated import remembering
 
-from .correlated import remembering
 from .harness import Row, baseline_simulation, run_process
 
 OVER_TIME = """

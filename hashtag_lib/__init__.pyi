@@ -1,4 +1,5 @@
 from .errors import InputError as InputError
+from .findings import Finding as Finding
 from .intervals import PAPER_EDGES as PAPER_EDGES
 from .intervals import Intervals as Intervals
 from .models.balanced import BalancedModel as BalancedModel

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Floats, Ints
+from ._arrays import Floats, Ints
 from .errors import InputError
 from .panel import Panel, Steps, require_panel
 

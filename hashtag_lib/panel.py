@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from .arrays import Flags, Floats, Ints
+from ._arrays import Flags, Floats, Ints
+from ._grain import grain_of
+from ._seeds import Seed, whole_seed
 from .errors import InputError
-from .grain import grain_of
 
 PAPER_PERIODS = 29
 MAX_DENSE_CELLS = 500_000_000
@@ -193,6 +194,18 @@ class Panel:
     def above(self, floor: float) -> "Panel":
         """The panel as it would be with another floor."""
         return replace(self, floor=float(floor)).where(self.sizes >= floor)
+
+    def shuffled(self, seed: Seed = 0) -> "Panel":
+        """The same data without dynamics: the usable periods in one random order for all series.
+
+        Each series keeps its sizes and each period its distribution. Only their order is lost.
+        """
+        usable, moved = np.flatnonzero(~self.missing), np.arange(len(self.periods))
+        moved[usable] = np.random.default_rng(whole_seed(seed)).permutation(usable)
+        period = moved[self.period].astype(np.int32)
+        cells = np.argsort(self.series.astype(np.int64) * len(moved) + period)
+        scale = None if self.scale is None else self.scale[np.argsort(moved)]
+        return replace(self, period=period[cells], sizes=self.sizes[cells], scale=scale)
 
     def persistent(self) -> "Panel":
         """The series present in every usable period."""

@@ -32,8 +32,8 @@ runs = 12
 # %%
 import hashtag_lib as hl
 from hashtag_lib.models import experiments
+from hashtag_lib.models._sampler import sample
 from hashtag_lib.models.process import Process
-from hashtag_lib.models.sampler import sample
 from hashtag_lib.models.solver import stationary_law
 from hashtag_lib.plots import simulation as draw
 from hashtag_lib.stats.curves import cumulative

@@ -8,9 +8,9 @@ from scipy import stats
 
 import hashtag_lib as hl
 from benchmarks.calibration_checks import model_panel
-from benchmarks.correlated import remembering
 from hashtag_lib.models.checks import check_assumptions, verdicts
 from hashtag_lib.stats import checks, growth
+from tests.correlated import remembering
 
 
 def counted(wobble, seed=0):

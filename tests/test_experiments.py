@@ -4,8 +4,8 @@ from scipy import stats
 
 import hashtag_lib as hl
 from hashtag_lib.models import experiments, predictions
+from hashtag_lib.models._sampler import sample
 from hashtag_lib.models.process import Process
-from hashtag_lib.models.sampler import sample
 
 
 def process_with(edges, alphas, s=0.4):

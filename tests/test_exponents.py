@@ -9,10 +9,10 @@ from scipy.optimize import minimize_scalar
 from scipy.special import ndtr
 
 import hashtag_lib as hl
-from benchmarks.correlated import ALPHA, pareto, scores, zeta_sampler
 from hashtag_lib.plots import distribution as draw
 from hashtag_lib.plots import style
 from hashtag_lib.stats import curves, exponents
+from tests.correlated import ALPHA, pareto, scores, zeta_sampler
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import hashtag_lib as hl
 from benchmarks.calibration_change import power_law_sizes
-from hashtag_lib.grain import grain_of
+from hashtag_lib._grain import grain_of
 from hashtag_lib.sources.stored import write_panel
 from hashtag_lib.stats import exponents
 from hashtag_lib.stats.population import normalised

@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 
 import hashtag_lib as hl
-from benchmarks.correlated import pareto, scores
+from hashtag_lib.models._sampler import sample
 from hashtag_lib.models.law import Law
 from hashtag_lib.models.process import Process
-from hashtag_lib.models.sampler import sample
 from hashtag_lib.plots.simulation import variants
 from hashtag_lib.stats.curves import median_curve
+from tests.correlated import pareto, scores
 
 
 def lives(lam=12, n_series=3000, seed=0):

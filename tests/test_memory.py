@@ -12,8 +12,8 @@ from scipy import stats
 
 import hashtag_lib as hl
 from hashtag_lib.models import memory
+from hashtag_lib.models._sampler import sample
 from hashtag_lib.models.process import Memory, Process
-from hashtag_lib.models.sampler import sample
 
 INF = np.inf
 

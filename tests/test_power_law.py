@@ -8,10 +8,10 @@ from scipy.stats import chisquare
 
 import hashtag_lib as hl
 from benchmarks.calibration_tails import reference_fit
-from benchmarks.correlated import ALPHA, PERIODS, pareto, scores, zeta_sampler
-from hashtag_lib.stats import scan
 from hashtag_lib.stats.curves import cumulative
+from hashtag_lib.stats.power_law import _scan as scan
 from hashtag_lib.stats.rivals import compare_rivals
+from tests.correlated import ALPHA, PERIODS, pareto, scores, zeta_sampler
 
 # Clauset, Shalizi and Newman (2009): xmin, the density's exponent as printed, n in the tail, and
 # the normalised ratio against the log-normal.

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import hashtag_lib as hl
+from hashtag_lib.models._sampler import sample
 from hashtag_lib.models.process import Process
-from hashtag_lib.models.sampler import sample
 from hashtag_lib.models.solver import stationary_law
 
 EDGES = [3, 8, 40]

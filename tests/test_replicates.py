@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import zeta
 
-from hashtag_lib.stats import replicates
-from hashtag_lib.stats.sample import Sample, Tally
-from hashtag_lib.stats.scan import Law
+from hashtag_lib.stats.power_law import _replicates as replicates
+from hashtag_lib.stats.power_law._sample import Sample, Tally
+from hashtag_lib.stats.power_law._scan import Law
 
 
 @given(st.lists(st.integers(1, 60), min_size=1, max_size=80), st.integers(1, 30), st.booleans())

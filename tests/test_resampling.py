@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from benchmarks.correlated import PERIODS, scores
+from hashtag_lib.stats._shared_error import CANCELLING
 from hashtag_lib.stats.resampling import Sums, difference, effective_series, estimate
-from hashtag_lib.stats.shared_error import CANCELLING
+from tests.correlated import PERIODS, scores
 
 
 def mean_of(matrix, first_period=0):

@@ -7,10 +7,10 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints
+from .._arrays import Floats, Ints
+from .._parallel import thread_map
 from ..errors import InputError
 from ..panel import Panel
-from ..parallel import spread
 from ..stats.resampling import Estimate, estimate
 from .baselines import log_sizes
 from .comparison import MODELS, Edges, Model, fit_model, title
@@ -111,7 +111,7 @@ def backtest(
     scored = panel.select(panel.names.isin(kept.names))
     fit = partial(fit_model, panel=training, kept=kept, horizon=horizon, edges=edges)
     score = partial(score_forecasts, panel=scored, origins=origins, horizon=horizon, seed=seed)
-    results, plain = dict(zip(models, map(score, spread(fit, models)), strict=True)), False
+    results, plain = dict(zip(models, map(score, thread_map(fit, models)), strict=True)), False
     if (average := "moving average") in models:
         other = score(fit(average, plain=True))
         if plain := bool(other[1].mean() < results[average][1].mean()):
@@ -162,7 +162,7 @@ def score_forecasts(
     for number in np.unique(group):
         part = panel.select(group == number)
         logs = log_sizes(part.matrix().astype(np.float32), panel.floor)
-        totals += spread(partial(score, part, logs, number), origins.tolist(), "Forecasting")
+        totals += thread_map(partial(score, part, logs, number), origins.tolist(), "Forecasting")
     *sums, counts = np.sum(totals, axis=0)
     known = counts > 0
     loss, covered, inside, *moments = np.array(sums)[:, known] / counts[known]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from .._arrays import Floats, Ints
 from ..errors import InputError
 from ..intervals import Intervals
 from ..panel import Panel

@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from .._parallel import thread_map
 from ..errors import InputError
 from ..panel import Panel
-from ..parallel import spread
 from .balanced import BalancedModel
 from .baselines import MovingAverage, OwnCurve
 from .growth_model import GrowthModel
@@ -88,7 +88,7 @@ def compare_laws(kept: Panel, edges: Edges = None, splits: int = 10, seed: int =
         training, held_out = split
         return score_laws(fit_laws(training, MODELS[:-1], edges), held_out)
 
-    by_model = pd.concat(spread(score, halves(kept, splits, seed))).groupby("model", sort=False)
+    by_model = pd.concat(thread_map(score, halves(kept, splits, seed))).groupby("model", sort=False)
     return by_model.agg({"KS": "mean", "tail gap": "median"}).assign(laws=by_model["KS"].count())
 
 

@@ -7,10 +7,10 @@ from typing import get_args
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats
+from .._arrays import Floats
+from .._parallel import progress
 from ..intervals import PAPER_EDGES, Intervals, spans_paper_scale
 from ..panel import Panel
-from ..parallel import progress
 from .growth_model import GrowthModel
 from .law import Law
 from .process import Rounding

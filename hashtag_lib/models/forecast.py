@@ -7,11 +7,11 @@ from difflib import get_close_matches
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats
+from .._arrays import Floats
 from ..errors import InputError
 from ..panel import Panel, require_panel
+from ._sampler import MAX_KEPT_SIZES, sample
 from .process import Process
-from .sampler import MAX_KEPT_SIZES, sample
 
 FAN = (0.025, 0.1, 0.25, 0.5, 0.75, 0.9, 0.975)
 

@@ -9,16 +9,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats
+from .._arrays import Floats
 from ..errors import InputError
 from ..intervals import Intervals
 from ..panel import Panel, Steps
+from ._sampler import MAX_KEPT_SIZES, sample
 from .forecast import Forecast, run_forward
 from .law import Law
 from .moments import local_exponents
 from .process import Process, Rounding, require_moves, unit_of
 from .rebirth import Rebirth, search_rebirth
-from .sampler import MAX_KEPT_SIZES, sample
 from .solver import has_stationary_law, stationary_law
 
 PAPER_SERIES = 5805

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats
+from .._arrays import Floats, checked_numbers
 from ..errors import InputError
-from ..stats.sample import checked_numbers
 from .process import whole_units
 
 TAIL_OBSERVATIONS = 100

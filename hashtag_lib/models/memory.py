@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats, Ints
+from .._arrays import Floats, Ints
 from ..errors import InputError
 from ..panel import Panel, require_panel
+from ._sampler import remember
 from .forecast import Forecast, columns, run_forward, steps_needed
 from .growth_model import PAPER_SERIES, simulated
 from .law import Law
@@ -27,7 +28,6 @@ from .process import (
     unit_of,
     whole_units,
 )
-from .sampler import remember
 from .shocks import draw_shocks, measure_shocks
 
 CLASS_MOVES = 100  # a class holds about this many moves or more

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats
+from .._arrays import Floats
 from ..intervals import Intervals
 from ..panel import Steps
+from ..stats._shared_error import CANCELLING
 from ..stats.resampling import Estimate, estimate
-from ..stats.shared_error import CANCELLING
 
 # A log b, or a mean of them, this close to 0 is rounding error.
 NO_DRIFT = 1e-12

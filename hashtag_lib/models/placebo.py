@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..arrays import Ints
+from .._arrays import Ints
+from .._parallel import thread_map
 from ..intervals import Intervals
 from ..panel import Panel, Steps
-from ..parallel import spread
 from ..stats.exponents import exponent_sums
 from ..stats.growth import require_spread
 from ..stats.resampling import MIN_SERIES, effective_series
@@ -51,7 +51,9 @@ def placebo(kept: Panel, intervals: Intervals, seed: int = 0) -> Placebo:
 
     forward = kept.steps
     backward = forward._replace(before=forward.after, after=forward.before)
-    shuffled = spread(lambda places: roots(_reordered(kept, places).steps), shuffles, "Shuffling")
+    shuffled = thread_map(
+        lambda places: roots(_reordered(kept, places).steps), shuffles, "Shuffling"
+    )
     found = pd.DataFrame(
         [roots(forward), roots(backward), *shuffled],
         ["in order", "reversed", *["shuffled"] * SHUFFLES],

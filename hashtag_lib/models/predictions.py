@@ -8,8 +8,8 @@ import pandas as pd
 from ..errors import InputError
 from ..intervals import Intervals
 from ..panel import Panel
+from ..stats._support import Support
 from ..stats.exponents import interval_exponents
-from ..stats.support import Support
 from .law import Law
 from .moments import local_exponents, moment_root
 from .process import Process

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import gammainc
 
-from ..arrays import Floats, Ints
+from .._arrays import Floats, Ints
 from ..errors import InputError
 from ..panel import Panel, Steps
 

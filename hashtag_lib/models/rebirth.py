@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats
+from .._arrays import Floats
 from ..panel import Panel
 from .law import Law
 from .process import Process

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from .._parallel import thread_map
 from ..errors import InputError
 from ..intervals import Intervals
 from ..panel import PAPER_PERIODS, Panel
-from ..parallel import spread
 from ..stats.change import Pair
 from ..stats.exponents import bend, exponent_sums, knee_of, tail_start
 from ..stats.growth import sigma
@@ -170,7 +170,9 @@ def robustness(
         return row | ({"change": _change(sides, choice, shared_start, seed)} if sides else {})
 
     distinct = list(dict.fromkeys(choices))
-    rows = dict(zip((c.label for c in distinct), spread(measure, distinct, "Choices"), strict=True))
+    rows = dict(
+        zip((c.label for c in distinct), thread_map(measure, distinct, "Choices"), strict=True)
+    )
     return Robustness(
         {label: row for label, row in rows.items() if isinstance(row, dict)},
         {label: row for label, row in rows.items() if isinstance(row, str)},

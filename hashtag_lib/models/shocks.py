@@ -4,7 +4,7 @@ from itertools import pairwise, product
 
 import numpy as np
 
-from ..arrays import Flags, Floats
+from .._arrays import Flags, Floats
 from ..panel import Panel
 
 MIN_SERIES = 30

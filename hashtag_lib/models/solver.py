@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import lu_factor, lu_solve
 
-from ..arrays import Floats
+from .._arrays import Floats
 from .law import Law
 from .moments import moment_root
 from .process import Process

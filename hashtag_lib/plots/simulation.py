@@ -8,7 +8,7 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 
-from ..arrays import Floats
+from .._arrays import Floats
 from ..intervals import Intervals
 from ..models.law import Law
 from ..models.rebirth import Rebirth

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ..arrays import Flags
+from .._arrays import Flags
 from ..errors import InputError
 from ..panel import Panel, Source
 from .columns import ERRORS, TOTAL

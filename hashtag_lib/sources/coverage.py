@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..arrays import Flags, Floats
+from .._arrays import Flags, Floats
 from ..errors import InputError
 from ..panel import Panel, Source, labels
 from .periods import Step, spacing

@@ -12,8 +12,8 @@ from typing import Any
 
 import duckdb
 
+from .._parallel import progress
 from ..errors import InputError
-from ..parallel import progress
 from .columns import NAMES, plain
 from .coverage import listed
 from .files import BLOCK, Workspace, literal, paths_sql, suffix

@@ -16,8 +16,8 @@ from typing import Any, Self
 import charset_normalizer
 import duckdb
 
+from .._parallel import thread_count
 from ..errors import InputError
-from ..parallel import thread_count
 from .options import ReadOptions
 
 TEXT = {".csv", ".tsv", ".tab", ".txt"}

@@ -11,7 +11,7 @@ from typing import Any
 import duckdb
 import pandas as pd
 
-from ..checking import typed
+from .._checking import typed
 from ..errors import InputError
 from ..panel import Panel
 from . import counts, files, stored

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..arrays import Ints
+from .._arrays import Ints
 from ..errors import InputError
 
 MOST_PERIODS = 1_000_000

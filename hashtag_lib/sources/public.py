@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..arrays import Ints
+from .._arrays import Ints
+from .._parallel import progress
 from ..errors import InputError
 from ..panel import Panel, Source
-from ..parallel import progress
 from . import cache, loading
 from .options import ReadOptions
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ..arrays import Flags
+from .._arrays import Flags
 from ..errors import InputError
 from ..panel import Label, Panel, labels
 from .coverage import listed, settled

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from ..arrays import Ints
+from .._arrays import Ints
 from ..panel import PAPER_PERIODS, Panel
 from . import loading
 from .cache import remembered

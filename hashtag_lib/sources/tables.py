@@ -17,8 +17,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from .._parallel import progress
 from ..errors import InputError
-from ..parallel import progress
 from .columns import KNOWN, NAMES, YEARS, plain
 from .files import PARQUET, WORKBOOKS, Workspace, literal, paths_sql, suffix
 from .workbooks import read_sheet

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from ..arrays import Ints
+from .._arrays import Ints
 from ..errors import InputError
 from ..intervals import Intervals
 from ..panel import Panel

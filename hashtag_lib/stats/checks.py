@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtrit
 
-from ..arrays import Floats, Ints
+from .._arrays import Floats, Ints
 from ..intervals import Intervals
 from ..panel import Panel, Steps
 from . import growth

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..arrays import Floats, Ints
+from .._arrays import Floats, Ints
+from .._parallel import thread_map
 from ..errors import InputError
 from ..intervals import Intervals
 from ..panel import Panel
-from ..parallel import spread
 
 CLASSES = ("weakly stationary", "periodic", "other")
 LEVEL = 0.05
@@ -98,7 +98,7 @@ def classify(panel: Panel, cycle: int | None = None, shuffles: int = 999, seed: 
         logs[at] = np.log(2 * panel.sizes[cells] / panel.floor)
         return _against_shuffles(_standardised(logs), orders, later, times % (cycle or 1))
 
-    peak, memory, p_peak, p_memory = np.hstack(spread(test_block, firsts, "Shuffling"))
+    peak, memory, p_peak, p_memory = np.hstack(thread_map(test_block, firsts, "Shuffling"))
     if cycle is None:
         peak = p_peak = np.full(panel.n_series, np.nan)
     level = LEVEL / 2 if cycle else LEVEL

@@ -10,14 +10,14 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints
+from .._arrays import Floats, Ints
+from .._grain import grain_of
 from ..errors import InputError
-from ..grain import grain_of
 from ..intervals import Intervals, spans_paper_scale
 from ..panel import Panel, require_panel
+from ._support import Support
 from .curves import Curve, median_curve
 from .resampling import Estimate, Sums, difference
-from .support import Support
 
 PAPER_XMIN = 100
 # Pooled slopes end at the largest size that this many series reach: the rest is mostly noise.

@@ -11,10 +11,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtri
 
-from ..arrays import Flags, Floats, Ints
+from .._arrays import Flags, Floats, Ints
 from ..errors import InputError
 from ..intervals import Intervals
 from ..panel import Steps
+from ._shared_error import CANCELLING, LASTING, Prior
 from .resampling import (
     MIN_PERIODS,
     MIN_SERIES,
@@ -25,7 +26,6 @@ from .resampling import (
     effective_series,
     estimate,
 )
-from .shared_error import CANCELLING, LASTING, Prior
 
 TAIL_SHARE = 0.2
 MIN_RATES = 10

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats
+from .._arrays import Floats
 from ..panel import Steps
 from . import growth
 from .resampling import Estimate

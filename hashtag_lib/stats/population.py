@@ -6,7 +6,7 @@ from fnmatch import translate
 
 import numpy as np
 
-from ..arrays import Floats
+from .._arrays import Floats
 from ..errors import InputError
 from ..panel import Panel
 from .resampling import Sums

@@ -10,13 +10,15 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints, renumber
-from .shared_error import LASTING, Prior, Window, shared_errors
+from .._arrays import Flags, Floats, Ints, renumber
+from .._seeds import whole_seed
+from ..status import Status
+from ._shared_error import LASTING, Prior, Window, shared_errors
 
 MIN_SERIES = 20
-TOO_FEW_SERIES = "unreliable: too few series"
+TOO_FEW_SERIES = Status.TOO_FEW_SERIES
 MIN_PERIODS = 4
-THESE_PERIODS = "for these periods only"
+THESE_PERIODS = Status.THESE_PERIODS
 REPLICATES = 3999
 # Only the most influential series are redrawn one by one: the sum of the others is normal.
 LEADING = 128
@@ -36,9 +38,14 @@ class Estimate:
     high: float
     n: int
     series: int
-    status: str = "ok"
+    status: str = Status.OK
     error: float = np.nan
     p: float = np.nan
+
+    @property
+    def reliable(self) -> bool:
+        """Whether there is a value on which a conclusion may rest."""
+        return self.status in (Status.OK, Status.THESE_PERIODS)
 
     def text(self, digits: int = 2) -> str:
         if np.isnan(self.value):
@@ -134,17 +141,17 @@ def _resample(
     group, n = renumber(sums.series), len(sums.terms)
     lengths = np.bincount(group)
     if not all(len(side.terms) for side in sides):
-        return Estimate.none("no observations", n, len(lengths))
+        return Estimate.none(Status.NO_OBSERVATIONS, n, len(lengths))
     value = sums.value
     if not np.isfinite(value):
-        return Estimate.none("no finite estimate", n, len(lengths))
+        return Estimate.none(Status.NO_ESTIMATE, n, len(lengths))
     influence, by_series, leading = _influences(sums, group)
     if len(lengths) < 2 or not np.isfinite(by_series).all():
         return Estimate(value, np.nan, np.nan, n, len(lengths), TOO_FEW_SERIES)
 
-    weights, normal = _draws(seed)
+    weights, normal = _draws(whole_seed(seed))
     errors = _series_errors(by_series, lengths / n, leading, weights, normal)
-    status, variance = "ok", by_series @ by_series
+    status, variance = Status.OK, by_series @ by_series
     if periods := [side.period for side in sides if side.period is not None]:
         if min(renumber(period).max() + 1 for period in periods) < MIN_PERIODS:
             status = THESE_PERIODS

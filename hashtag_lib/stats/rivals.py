@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats, Ints
+from .._arrays import Floats, Ints
 from ..errors import InputError
+from ._support import Support
 from .curves import Curve
 from .resampling import estimate
-from .support import Support
 
 if TYPE_CHECKING:
     from .power_law import PowerLaw

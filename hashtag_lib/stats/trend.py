@@ -5,10 +5,10 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
-from ..arrays import Ints
+from .._arrays import Ints
+from .._parallel import thread_map
 from ..errors import InputError
 from ..panel import PAPER_PERIODS, Panel
-from ..parallel import spread
 from .exponents import bend, exponent_sums, knee_of, tail_start
 from .population import choose, normalised
 
@@ -58,7 +58,7 @@ def over_time(
 
     firsts, batch = range(0, len(usable) - length + 1, stride), max(length // stride, 1)
     batches = [firsts[at : at + batch] for at in range(0, len(firsts), batch)]
-    rows = chain.from_iterable(spread(measure, batches, "Windows"))
+    rows = chain.from_iterable(thread_map(measure, batches, "Windows"))
     return pd.DataFrame(rows).set_index(["start", "end"])
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import jupytext
 import nbformat
 
-from ..checking import refuse_unknown
+from .._checking import refuse_unknown
 from ..errors import InputError
 from .parameters import assigned
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from ..checking import refuse_unknown
+from .._checking import refuse_unknown
 from ..errors import InputError
 from .catalogue import Notebook, find
 from .inputs import COMMON

@@ -13,8 +13,9 @@ from IPython.display import display
 
 import hashtag_lib as hl
 
-from ..checking import refuse_unknown
+from .._checking import refuse_unknown
 from ..errors import InputError
+from ..findings import Finding
 from ..intervals import Intervals
 from ..panel import Panel
 from ..stats.population import choose, normalised, without
@@ -66,8 +67,11 @@ class Study:
         """Show sentences computed from the data."""
         _show_text(" ".join(filter(None, sentences)), kind="remark")
 
-    def finding(self, text: str, **numbers: Estimate | float | str | None) -> None:
+    def finding(self, text: Finding | str, **numbers: Estimate | float | str | None) -> None:
         """Show a conclusion, which also goes to the report; `numbers` go to summary.json."""
+        if isinstance(text, Finding):
+            numbers = {**text.numbers, **numbers}
+            text = text.text
         _show_text(text, kind="finding", numbers={k: _record(v) for k, v in numbers.items()})
 
     def figure(self, name: str, drawn: Any, caption: str, stamp: bool = True) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from itertools import pairwise
 from typing import Any, Literal
 
-from ..checking import refuse_unknown, typed
+from .._checking import refuse_unknown, typed
 from ..errors import InputError
 from ..panel import PAPER_PERIODS, Panel
 from ..sources.options import ReadOptions

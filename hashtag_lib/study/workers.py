@@ -8,8 +8,8 @@ from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
+from .._parallel import progress, thread_count
 from ..errors import InputError
-from ..parallel import progress, thread_count
 from .execution import Outcome, Task, execute
 from .kernels import nursery
 

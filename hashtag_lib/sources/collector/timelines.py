@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import httpx
 
+from ..._parallel import progress
 from ...errors import InputError
-from ...parallel import progress
 from .client import Client, Refused
 from .ledger import Ledger
 from .services import SERVICES, Service, Span

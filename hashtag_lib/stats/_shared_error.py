@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
-from ..arrays import Flags, Floats, Ints, renumber
+from .._arrays import Flags, Floats, Ints, renumber
 
 # A longer window is pooled into at most this many runs of periods.
 MOST_PERIODS = 40

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .arrays import Floats
+from ._arrays import Floats
 
 # Fewer distinct sizes may share a factor by chance.
 MIN_DISTINCT = 10

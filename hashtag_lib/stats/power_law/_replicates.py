@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..errors import InputError
-from ..parallel import spread
-from . import scan
-from .sample import Sample, Tally
+from ..._arrays import Floats, Ints
+from ..._parallel import thread_map
+from ...errors import InputError
+from . import _scan
+from ._sample import Sample, Tally
 
 MAX_DRAWN = 50_000_000
 
@@ -23,10 +23,10 @@ def refits(
     def refit(batch: int) -> list[tuple[float, float]]:
         rng = np.random.default_rng([seed, batch])
         tallies = (draw(rng) for _ in range(batch, replicates, batches))
-        return [scan.best_fit(*tally, xmin, xmax, discrete)[1:] for tally in tallies]
+        return [_scan.best_fit(*tally, xmin, xmax, discrete)[1:] for tally in tallies]
 
     batches = min(replicates, max(4, replicates // 25))
-    return np.concatenate(spread(refit, range(batches), "Refitting"))
+    return np.concatenate(thread_map(refit, range(batches), "Refitting"))
 
 
 def of_values(tally: Tally) -> Draw:
@@ -48,7 +48,7 @@ def of_groups(values: Floats, sample: Sample, groups: Ints) -> Draw:
     return draw
 
 
-def of_law(tally: Tally, law: scan.Law) -> Draw:
+def of_law(tally: Tally, law: _scan.Law) -> Draw:
     """Draws of `tally`'s size: from its values below the law's start, and from the law."""
     n, body = int(tally.counts.sum()), tally.between(0, np.nextafter(law.xmin, 0))
     in_tail = n - int(body.counts.sum())
@@ -57,7 +57,7 @@ def of_law(tally: Tally, law: scan.Law) -> Draw:
     common = np.arange(2 * distinct if law.discrete and law.xmin < 1e12 else 0)
     steps = (law.xmin + common[common < law.xmax - law.xmin]).astype(float)
     rest = law._replace(xmin=law.xmin + len(steps))
-    chances = -np.diff(scan.survival(np.r_[steps, rest.xmin], *law), append=0).clip(max=0)
+    chances = -np.diff(_scan.survival(np.r_[steps, rest.xmin], *law), append=0).clip(max=0)
     if in_tail * chances[-1] > MAX_DRAWN:
         raise InputError(
             f"Each replicate would draw over {MAX_DRAWN:,} values one by one, which is the "
@@ -68,7 +68,7 @@ def of_law(tally: Tally, law: scan.Law) -> Draw:
     def draw(rng: np.random.Generator) -> Tally:
         n_tail = rng.binomial(n, in_tail / n)
         drawn = rng.multinomial(n_tail, chances)
-        far = np.sort(scan.quantiles(1 - rng.random(drawn[-1]), *rest))
+        far = np.sort(_scan.quantiles(1 - rng.random(drawn[-1]), *rest))
         counts = np.concatenate([recount(rng, n - n_tail), drawn[:-1], np.ones(len(far))])
         return Tally(*_distinct(np.concatenate([body.values, steps, far]), counts))
 
@@ -85,7 +85,7 @@ def _recounter(tally: Tally) -> Callable[[np.random.Generator, int], Floats]:
     return lambda rng, n: _counted(rows, rng.integers(max(len(rows), 1), size=n), size)
 
 
-@scan.kernel
+@_scan.kernel
 def _counted(rows: Ints, picks: Ints, size: int) -> Floats:
     counts = np.zeros(size)
     for pick in picks:
@@ -93,7 +93,7 @@ def _counted(rows: Ints, picks: Ints, size: int) -> Floats:
     return counts
 
 
-@scan.kernel
+@_scan.kernel
 def _distinct(values: Floats, counts: np.ndarray) -> tuple[Floats, Floats]:
     """Sorted values and their counts, with ties merged and counts of zero left out."""
     kept, totals, size, total = np.empty(len(counts)), np.empty(len(counts)), 0, 0.0

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats, Ints
-from ..errors import InputError
+from ..._arrays import Floats, Ints, checked_numbers
+from ...errors import InputError
 
 
 class Tally(NamedTuple):
@@ -77,21 +77,3 @@ class Sample:
         offset = rng.random(len(totals)) * totals.max()
         marks = (np.cumsum(totals) - totals + offset)[offset < totals]
         return Sample(self.values[order[np.cumsum(self.amounts[order]).searchsorted(marks)]])
-
-
-def checked_numbers(column: ArrayLike, name: str, most: float | None = None) -> Floats:
-    """A flat copy of numbers that are all finite, once cut to `most`, and not negative."""
-    if np.ma.is_masked(column):
-        raise InputError(f"{name} has masked entries. Pass {name}.compressed() in its place.")
-    try:
-        numbers = np.array(column, float).ravel()
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{name} must be an array of numbers: {error}.") from None
-    numbers = numbers if most is None else np.minimum(numbers, most)
-    if len(numbers) and not (numbers.min() >= 0 and numbers.max() < np.inf):
-        at = np.flatnonzero(~np.isfinite(numbers) | (numbers < 0))[0]
-        raise InputError(
-            f"{name} must be finite and not negative, but position {at} holds {numbers[at]:g}. "
-            "Remove such entries first."
-        )
-    return numbers

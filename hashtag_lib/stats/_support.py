@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats
+from .._arrays import Floats
 
 _ALPHAS = np.r_[-np.geomspace(1e6, 1e-2, 30), np.geomspace(1e-3, 1e6, 60)]
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from ..arrays import Floats
+from ..._arrays import Floats
 
 kernel = njit(cache=True, nogil=True, error_model="numpy")
 

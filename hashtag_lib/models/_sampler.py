@@ -11,9 +11,9 @@ import numpy as np
 from numba import njit, uint32, uint64
 from numpy.typing import ArrayLike, DTypeLike
 
-from ..arrays import Floats, Ints
+from .._arrays import Floats, Ints
+from .._parallel import thread_map
 from ..errors import InputError
-from ..parallel import spread
 from .process import GAP, LEVEL, RUN, SCATTER, WEIGHT, Memory, Process, whole_units
 
 MAX_KEPT_SIZES = 500_000_000
@@ -69,7 +69,7 @@ def sample(
     # Each task has enough steps to outweigh its start, and few enough to show progress.
     steps_per_task = 200_000 if process.memory else 5_000_000
     tasks = min(len(block_keys), 1 + len(sizes) * n_steps // steps_per_task)
-    spread(advance, np.array_split(np.arange(len(block_keys)), tasks), "Simulating")
+    thread_map(advance, np.array_split(np.arange(len(block_keys)), tasks), "Simulating")
     paths *= process.unit
     return paths
 

@@ -10,15 +10,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Flags, Floats, Ints
-from ..errors import InputError
-from . import scan
-from .curves import Curve
-from .replicates import Draw, of_groups, of_law, of_values, refits
-from .resampling import Estimate, estimate
-from .sample import Sample, Tally
-from .scan import Law
-from .support import Support
+from ..._arrays import Flags, Floats, Ints
+from ...errors import InputError
+from .._support import Support
+from ..curves import Curve
+from ..resampling import Estimate, estimate
+from . import _scan
+from ._replicates import Draw, of_groups, of_law, of_values, refits
+from ._sample import Sample, Tally
+from ._scan import Law
 
 MIN_TAIL = 50
 # Values that all sit at one end of the range say almost nothing of the exponent.
@@ -84,7 +84,7 @@ class PowerLaw:
         x: Floats = np.geomspace(self.xmin, tally.between(self.xmin, self.xmax).values[-1], points)
         x = np.unique(np.rint(x)) if self.discrete else x
         beyond = tally.counts[tally.values > self.xmax].sum()
-        return Curve(x, (beyond + self.n_tail * scan.survival(x, *self._law)) / self.n)
+        return Curve(x, (beyond + self.n_tail * _scan.survival(x, *self._law)) / self.n)
 
     def interval(self, seed: int = 0) -> tuple[float, float]:
         """The 95% interval of `estimate`, with a warning if it is unreliable."""
@@ -186,7 +186,7 @@ class PowerLaw:
         """
         searched = self._searched
         if self.scanned:
-            start, alpha, ks = scan.best_fit(
+            start, alpha, ks = _scan.best_fit(
                 *searched, searched.values[0], self.xmax, self.discrete
             )
             n = searched.counts.sum()
@@ -230,7 +230,7 @@ def fit_power_law(
 def _fit_sample(sample: Sample, xmin: float | None, xmax: float, discrete: bool) -> PowerLaw:
     tally = sample.tally
     searched = tally.between(xmin or _TINY, xmax)
-    start, alpha, ks = scan.best_fit(*searched, xmin, xmax, discrete)
+    start, alpha, ks = _scan.best_fit(*searched, xmin, xmax, discrete)
     if np.isnan(alpha):
         found = f"only the value {searched.values[0]:g}" if len(searched.values) else "no value"
         raise InputError(

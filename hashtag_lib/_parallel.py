@@ -24,7 +24,7 @@ def progress(items: Iterable[Item] | None, label: str, **options: Any) -> tqdm:
     return tqdm(items, desc=label, delay=2, leave=False, disable=not watched, **options)
 
 
-def spread(
+def thread_map(
     work: Callable[[Item], Result], items: Sequence[Item], label: str = "Working"
 ) -> list[Result]:
     """`work` on each item, on all threads, with the results in order."""
