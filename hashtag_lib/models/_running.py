@@ -1,0 +1,89 @@
+"""The one way to run any model, for the scorecard and the backtest alike."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._arrays import Floats
+from ..errors import InputError
+from ..panel import Panel
+from .growth_model import GrowthModel
+
+# A function `mine(past, n_periods, rng)`, or a class with `fit` and `forecast`.
+Model = Callable[..., Any]
+Models = Mapping[str, Model] | Sequence[Model] | Model
+# From (past, n_periods, draws, seed) to sizes: series × periods × draws, 0 for silent.
+Runner = Callable[[Panel, int, int, int], Floats]
+
+OUR_NAMES = {"GrowthModel": "paper", "BalancedModel": "balanced", "MemoryModel": "memory"}
+
+
+def named(models: Models) -> dict[str, Model]:
+    """Models by name. Those in a list are named after their function or class."""
+    if isinstance(models, Mapping):
+        pairs = [(str(name), model) for name, model in models.items()]
+    else:
+        listed = models if isinstance(models, list | tuple) else [models]
+        own_names = [getattr(model, "__name__", "model") for model in listed]
+        pairs = [(OUR_NAMES.get(n, n), model) for n, model in zip(own_names, listed, strict=True)]
+    if not pairs or len(dict(pairs)) < len(pairs):
+        raise InputError('Give one or more models with distinct names, as in {"mine": mine}.')
+    for _, model in pairs:
+        is_ours = hasattr(model, "fit") and hasattr(model, "forecast")
+        if not callable(model) or (isinstance(model, type) and not is_ours):
+            raise InputError(
+                "A model is a function mine(past, n_periods, rng), or a class with fit and "
+                f"forecast, such as hl.GrowthModel, not yet fitted. This is neither: {model!r}."
+            )
+    return dict(pairs)
+
+
+def runner(
+    name: str, model: Model, training: Panel, edges: Sequence[float] | None = None
+) -> Runner:
+    """Make a model ready to run. A class is fitted once, here; a function is called for each draw.
+
+    As in the paper, its model learns from the series present throughout, in intervals at `edges`.
+    """
+    if not hasattr(model, "fit"):
+        return partial(_call, name, model)
+    if isinstance(model, type) and issubclass(model, GrowthModel):
+        persistent = training.persistent()
+        fitted = model.fit(persistent if persistent.n_series else training, edges)
+    else:
+        fitted = model.fit(training)
+    return lambda past, n_periods, draws, seed: fitted.forecast(past, n_periods, draws, seed).draws
+
+
+def _call(name: str, model: Model, past: Panel, n_periods: int, draws: int, seed: int) -> Floats:
+    rng = np.random.default_rng(seed)
+    paths = [_checked(name, model(past, n_periods, rng), past, n_periods) for _ in range(draws)]
+    return np.stack(paths, axis=-1)
+
+
+def _checked(name: str, returned: Any, past: Panel, n_periods: int) -> Floats:
+    """What a function returned, with sizes below the floor made silent, as they are in the data."""
+    expected = (
+        f"The model {name!r} must return an array of shape ({past.n_series}, {n_periods}): a row "
+        "for each series of past and a column for each period ahead, holding finite sizes, with 0 "
+        "for silent. It returned"
+    )
+    if isinstance(returned, pd.DataFrame) and set(returned.index) == set(past.names):
+        returned = returned.loc[past.names]
+    try:
+        sizes = np.array(returned, float)
+    except (TypeError, ValueError):
+        raise InputError(f"{expected} a {type(returned).__name__} of something else.") from None
+    if sizes.shape != (past.n_series, n_periods):
+        found = f"the shape {sizes.shape}" if sizes.ndim else repr(returned)
+        raise InputError(f"{expected} {found}.")
+    wrong = ~np.isfinite(sizes) | (sizes < 0)
+    if wrong.any():
+        hint = " In past.matrix() a missing period is NaN; past.counts leaves such periods out."
+        raise InputError(f"{expected} {sizes[wrong][0]:g}.{hint if past.missing.any() else ''}")
+    # The margin keeps exp(log(floor)) from falling silent through rounding error.
+    sizes[sizes < past.floor * (1 - 1e-9)] = 0
+    return sizes
