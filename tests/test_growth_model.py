@@ -3,7 +3,7 @@ import pytest
 
 import hashtag_lib as hl
 from hashtag_lib.models._sampler import sample
-from hashtag_lib.models.law import Law
+from hashtag_lib.models.distribution import Distribution
 from hashtag_lib.models.process import Process
 from hashtag_lib.plots.simulation import variants
 from hashtag_lib.stats.curves import median_curve
@@ -17,7 +17,7 @@ def lives(lam=12, n_series=3000, seed=0):
 
 
 def test_a_sample_law_by_hand():
-    law = Law.of([1, 2, 2, 5])
+    law = Distribution.of([1, 2, 2, 5])
     assert law.ccdf([0, 1, 1.5, 2, 3, 5, 6, 99]).tolist() == [1, 1, 0.75, 0.75, 0.25, 0.25, 0, 0]
     assert law.ks([1, 1, 1, 5]) == pytest.approx(0.5)
     assert law.ks([1, 2, 2, 5]) == 0
@@ -25,7 +25,7 @@ def test_a_sample_law_by_hand():
 
 
 def test_the_tail_gap_ignores_the_last_hundred_observations():
-    law = Law.of([1] * 90 + [10] * 10)
+    law = Distribution.of([1] * 90 + [10] * 10)
     assert law.tail_gap([1] * 800 + [10] * 101 + [500] * 99) == pytest.approx(np.log10(2))
 
 
@@ -85,7 +85,7 @@ def test_exact_law_matches_the_kernel_on_twitter_covid(real):
 
 
 def test_a_law_is_scored_on_a_table_without_its_absent_cells():
-    panel, law = hl.Panel.from_matrix([[1, 0, 2], [5, 2, 0]]), Law.of([1, 2, 2, 5])
+    panel, law = hl.Panel.from_matrix([[1, 0, 2], [5, 2, 0]]), Distribution.of([1, 2, 2, 5])
     assert law.ks(panel.counts) == law.tail_gap(panel.counts) == 0
     for sizes in ([], [1, np.nan]):
         with pytest.raises(hl.InputError):
@@ -93,7 +93,9 @@ def test_a_law_is_scored_on_a_table_without_its_absent_cells():
 
 
 def test_a_small_sample_has_a_tail_gap():
-    assert Law.of([1] * 9 + [10]).tail_gap([1] * 5 + [10] * 5) == pytest.approx(np.log10(5))
+    assert Distribution.of([1] * 9 + [10]).tail_gap([1] * 5 + [10] * 5) == pytest.approx(
+        np.log10(5)
+    )
 
 
 @pytest.mark.parametrize("model", [hl.GrowthModel, hl.BalancedModel])

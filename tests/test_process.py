@@ -13,8 +13,8 @@ from scipy import stats
 
 import hashtag_lib as hl
 from hashtag_lib.models._sampler import sample
+from hashtag_lib.models.exact_law import stationary_law
 from hashtag_lib.models.process import Process
-from hashtag_lib.models.solver import stationary_law
 
 EDGES = [3, 8, 40]
 POOLS = [

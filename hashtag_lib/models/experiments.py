@@ -11,10 +11,10 @@ from .._arrays import Floats
 from .._parallel import progress
 from ..intervals import PAPER_EDGES, Intervals, spans_paper_scale
 from ..panel import Panel
+from .distribution import Distribution
+from .exact_law import has_stationary_law
 from .growth_model import GrowthModel
-from .law import Law
 from .process import Rounding
-from .solver import has_stationary_law
 
 AS_GOOD = 0.005
 
@@ -43,7 +43,7 @@ class Variants:
         return cls(models, pd.DataFrame(rows, pd.Index(list(models), name=name)))
 
     @property
-    def laws(self) -> dict[str, Law]:
+    def laws(self) -> dict[str, Distribution]:
         return {name: model.stationary() for name, model in self.models.items()}
 
     @property
@@ -150,5 +150,5 @@ class Runs:
         }
         return pd.DataFrame(columns, pd.Index(self.seeds, name="seed"))
 
-    def _laws(self) -> list[Law]:
-        return [Law.of(run, self.model.process.unit) for run in self.sizes]
+    def _laws(self) -> list[Distribution]:
+        return [Distribution.of(run, self.model.process.unit) for run in self.sizes]

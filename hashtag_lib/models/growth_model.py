@@ -13,13 +13,13 @@ from .._arrays import Floats
 from ..errors import InputError
 from ..intervals import Intervals
 from ..panel import Panel, Steps
-from ._sampler import MAX_KEPT_SIZES, sample
+from ._sampler import MAX_KEPT_SIZES
+from .distribution import Distribution
+from .exact_law import has_stationary_law, stationary_law
 from .forecast import Forecast, run_forward
-from .law import Law
 from .moments import local_exponents
 from .process import Process, Rounding, require_moves, unit_of
 from .rebirth import Rebirth, search_rebirth
-from .solver import has_stationary_law, stationary_law
 
 PAPER_SERIES = 5805
 PAPER_STEPS = 200_000
@@ -76,7 +76,7 @@ class GrowthModel:
         """Eq. 14 in each interval. `alpha` is NaN where there is no positive root."""
         return local_exponents(self.steps, self.intervals, seed)
 
-    def stationary(self) -> Law:
+    def stationary(self) -> Distribution:
         """The law that the process settles to, solved rather than simulated.
 
         Where there is none, this is the law at the last step of one run, and `status` says so.
@@ -84,11 +84,11 @@ class GrowthModel:
         return self._law
 
     @cached_property
-    def _law(self) -> Law:
+    def _law(self) -> Distribution:
         if has_stationary_law(self.process):
             return stationary_law(self.process, self.steps.before.max() / self.process.unit)
         why = f"no stationary law; simulated to step {PAPER_STEPS:,}"
-        return Law.of(self.simulate(), self.process.unit, why)
+        return Distribution.of(self.simulate(), self.process.unit, why)
 
     def simulate(
         self,
@@ -130,7 +130,6 @@ def simulated(
     seed: int,
     start: ArrayLike | None,
     keep_last: int | None,
-    shocks: Floats | None = None,
 ) -> Floats:
     """What any model's `simulate` returns. `draw_starts` serves where no `start` is given."""
     if not 1 <= n_series <= MAX_KEPT_SIZES:
@@ -141,5 +140,5 @@ def simulated(
     elif np.ndim(start) == 0:
         start = np.full(n_series, start)
     kept = 1 if keep_last is None else int(keep_last)
-    paths = sample(process, start, n_steps, seed, kept, shocks=shocks)
+    paths = process.simulate(start, n_steps, seed, kept)
     return paths[:, 0] if keep_last is None else paths

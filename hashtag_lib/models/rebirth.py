@@ -7,9 +7,9 @@ import pandas as pd
 
 from .._arrays import Floats
 from ..panel import Panel
-from .law import Law
+from .distribution import Distribution
+from .exact_law import TOO_SLOW, Chain, has_stationary_law, moves_too_slowly
 from .process import Process
-from .solver import TOO_SLOW, Chain, has_stationary_law, moves_too_slowly
 
 PER_DECADE = 20
 # The standard deviation of a KS distance, times √n. Smaller differences are noise.
@@ -33,7 +33,7 @@ def search_rebirth(process: Process, panel: Panel) -> Rebirth:
         return Rebirth(panel.floor, "not determined: no stationary law")
     unit = process.unit
     chain = Chain.of(process, panel.sizes.max() / unit)
-    observed = Law.of(panel.sizes, unit).ccdf(chain.cells * unit)
+    observed = Distribution.of(panel.sizes, unit).ccdf(chain.cells * unit)
 
     def distance(lams: Floats) -> Floats:
         return np.abs(chain.curves(lams / unit) - observed).max(axis=1)

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 
 from .._arrays import Floats
 from ..intervals import Intervals
-from ..models.law import Law
+from ..models.distribution import Distribution
 from ..models.rebirth import Rebirth
 from ..stats.curves import Curve
 from . import style
@@ -53,7 +53,7 @@ def runs(
 
 
 def variants(
-    data: Curve, laws: Mapping[str, Law], intervals: Intervals, ax: Axes | None = None
+    data: Curve, laws: Mapping[str, Distribution], intervals: Intervals, ax: Axes | None = None
 ) -> Axes:
     """The data and the law of each variant of the model (Fig. 8)."""
     ax, x = curve(data, ax, label="Data", linewidth=2, zorder=3), grid(data)

@@ -1,0 +1,78 @@
+"""A distribution of sizes, and how far data are from it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._arrays import Floats, checked_numbers
+from ..errors import InputError
+from .process import whole_units
+
+TAIL_OBSERVATIONS = 100
+LARGEST = 1e300
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Distribution:
+    """P(X ≥ x) at some whole numbers of units, and a power law beyond the last."""
+
+    points: Floats
+    above: Floats
+    unit: float = 1.0
+    alpha: float = np.inf
+    status: str = "ok"
+
+    @classmethod
+    def of(cls, sizes: ArrayLike, unit: float = 1.0, status: str = "ok") -> "Distribution":
+        """The law of a sample."""
+        units = np.sort(np.floor(np.minimum(np.ravel(sizes), LARGEST) / unit + 1e-9))
+        points = np.union1d(units, np.ceil(np.nextafter(units, np.inf)))
+        return cls(points, 1 - np.searchsorted(units, points) / len(units), unit, status=status)
+
+    def ccdf(self, x: ArrayLike) -> Floats:
+        """P(X ≥ x)."""
+        return self._at(whole_units(x, self.unit))
+
+    def ks(self, sizes: ArrayLike) -> float:
+        """The largest gap between this law's P(X ≥ x) and the sample's (Eq. 15)."""
+        sample = Distribution.of(_present(sizes), self.unit)
+        return float(np.abs(self._at(sample.points) - sample.above).max())
+
+    def tail_gap(self, sizes: ArrayLike) -> float:
+        """The largest gap in log10 P(X ≥ x), wherever 100 observations, or half of all, remain."""
+        sizes = _present(sizes)
+        sample, n = Distribution.of(sizes, self.unit), len(sizes)
+        enough = np.rint(sample.above * n) >= min(TAIL_OBSERVATIONS, n / 2)
+        with np.errstate(divide="ignore"):
+            gaps = np.log10(self._at(sample.points[enough]) / sample.above[enough])
+        return float(np.abs(gaps).max())
+
+    def sample(self, n: int, seed: int = 0) -> Floats:
+        """`n` independent sizes."""
+        return self.size_at(1 - np.random.default_rng(seed).random(int(n)))
+
+    def size_at(self, levels: Floats) -> Floats:
+        """The largest x with P(X ≥ x) at or above each level."""
+        logs = np.interp(-levels, -self.above, np.log(self.points))
+        logs += np.log(np.maximum(self.above[-1] / levels, 1)) / self.alpha
+        return np.floor(np.exp(np.minimum(logs, np.log(LARGEST))) + 1e-9) * self.unit
+
+    def __repr__(self) -> str:
+        if self.status != "ok":
+            return f"Distribution: {self.status}"
+        median = self.points[self.above >= 0.5][-1] * self.unit
+        return f"Distribution with median near {median:.3g} and far-tail exponent {self.alpha:.2f}"
+
+    def _at(self, units: Floats) -> Floats:
+        units = np.maximum(units, 0.5)
+        inside = np.interp(np.log(units), np.log(self.points), self.above, left=1)
+        return inside * np.minimum(self.points[-1] / units, 1) ** self.alpha
+
+
+def _present(sizes: ArrayLike) -> Floats:
+    """The sizes less any zeros, which stand for absent cells. A simulated one may be infinite."""
+    sizes = checked_numbers(sizes, "sizes", LARGEST)
+    if not sizes.any():
+        raise InputError("There are no sizes above zero to compare the law with.")
+    return sizes[sizes > 0]
