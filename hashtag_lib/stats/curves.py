@@ -16,6 +16,7 @@ class Curve(NamedTuple):
     share: Floats
 
     def at(self, x: ArrayLike) -> Floats:
+        """P(X ≥ x) at any sizes."""
         return np.r_[self.share, 0][np.searchsorted(self.x, np.asarray(x))]
 
     def guide(self, x: ArrayLike, alpha: float, through: ArrayLike) -> "Curve":
@@ -26,6 +27,11 @@ class Curve(NamedTuple):
 
 
 def cumulative(sizes: ArrayLike) -> Curve:
+    """P(X ≥ x) at each distinct size.
+
+    >>> cumulative([1, 1, 2, 4])
+    Curve(x=array([1., 2., 4.]), share=array([1.  , 0.5 , 0.25]))
+    """
     x, counts = np.unique(np.asarray(sizes, float), return_counts=True)
     return Curve(x, np.cumsum(counts[::-1])[::-1] / counts.sum())
 
@@ -49,4 +55,5 @@ def median_sizes(panel: Panel) -> Floats:
 
 
 def median_curve(panel: Panel) -> Curve:
+    """The curve of a typical period: the black line of Fig. 2."""
     return cumulative(median_sizes(panel))

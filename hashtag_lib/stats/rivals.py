@@ -9,7 +9,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from .._arrays import Floats, Ints
+from .._seeds import Seed
 from ..errors import InputError
+from ..status import Status
 from ._support import Support
 from .curves import Curve
 from .resampling import estimate
@@ -24,7 +26,7 @@ class Ratio(NamedTuple):
     total: float
     z: float
     p: float
-    status: str = "ok"
+    status: str = Status.OK
 
 
 def likelihood_ratio(
@@ -112,26 +114,29 @@ class Rivals(NamedTuple):
     curves: dict[str, Curve]
 
 
-def compare_rivals(fit: "PowerLaw", period: ArrayLike | None = None, seed: int = 0) -> Rivals:
+def compare_rivals(fit: "PowerLaw", period: ArrayLike | None = None, seed: Seed = 0) -> Rivals:
     """Fit each rival to the values that `fit` covers, on the same support, and test it.
 
     `ratio` is the power law's log-likelihood less the rival's, and `aic` the rival's AIC less the
     power law's: negative values favour the rival. Only `z` and `p` allow for the fit's groups, and
-    for `period`, a date or number for each value. The log-normal's μ and σ are of log10 x.
+    for `period`, a date or number for each value, which a fit to a panel knows already.
+    The log-normal's μ and σ are of log10 x.
     """
     sample, rows = fit.sample, fit.in_tail
-    values, counts = sample.tally.between(fit.xmin, fit.xmax)
+    values, counts = fit.tail
     weights = sample.amounts[rows]
     if np.any(weights % 1):  # each row is one draw, whatever the weights add up to
         counts, weights = counts / weights.mean(), weights / weights.mean()
     which = values.searchsorted(sample.values[rows])
     series = None if sample.groups is None else sample.groups[rows]
+    if period is None:
+        period = sample.period
     if period is not None:
         if series is None or np.size(period) != len(rows):
             raise InputError("period needs a label for each value, and a fit made with groups.")
         period = np.unique(np.ravel(period)[rows], return_inverse=True)[1]
-    support = Support.between(fit.xmin, fit.xmax, fit.discrete, detail=12)
-    logs = np.log(values / fit.xmin)
+    support = Support.between(fit.law.xmin, fit.law.xmax, fit.discrete, detail=12)
+    logs = np.log(values / fit.law.xmin)
     fits = {name: _fit(family, support, logs, counts) for name, family in FAMILIES.items()}
     power, table, curves = fits["power law"], {}, {}
     for name, family in FAMILIES.items():
@@ -147,7 +152,7 @@ def compare_rivals(fit: "PowerLaw", period: ArrayLike | None = None, seed: int =
         # A nested rival can leave the power law in one direction only, which halves its p.
         p = ratio.p / 2 if family.nested and ratio.total < 0 else ratio.p
         favours = "neither" if not p < 0.05 else "power law" if ratio.total > 0 else "rival"
-        favours = favours if ratio.status == "ok" else f"{favours} ({ratio.status})"
+        favours = favours if ratio.status == Status.OK else f"{favours} ({ratio.status})"
         table[name] = words, ratio.total, ratio.z, p, 2 * (ratio.total + extra), favours
         shown = support.logs <= logs[-1]
         shares = np.cumsum(law.chances[::-1])[::-1]

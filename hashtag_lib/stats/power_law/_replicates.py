@@ -11,8 +11,20 @@ from . import _scan
 from ._sample import Sample, Tally
 
 MAX_DRAWN = 50_000_000
+MAX_REPLICATES = 1_000_000
+# Replicates times distinct values: about a quarter of an hour on one core.
+MAX_REFITTED = 10**10
 
 Draw = Callable[[np.random.Generator], Tally]
+
+
+def require_affordable(replicates: int, tally: Tally) -> None:
+    most = min(MAX_REPLICATES, MAX_REFITTED // len(tally.values))
+    if not 1 <= replicates <= most:
+        raise InputError(
+            f"For {len(tally.values):,} distinct values, replicates must be from 1 to {most:,}, "
+            f"not {replicates}."
+        )
 
 
 def refits(
