@@ -23,13 +23,14 @@ class ReadOptions:
     period: str | None = None
     timezone: str | None = None
     floor: float | None = None
+    where: dict[str, tuple[str, ...]] | None = None
     # Posts
-    platform: Literal["weibo", "twitter"] | None = None
+    platform: Literal["weibo", "twitter", "instagram"] | None = None
     reposts: bool = False
     fold_case: bool | None = None
     count: Literal["posts", "users"] = "posts"
     # Tables
-    tag_column: str | None = None
+    tag_column: tuple[str, ...] = ()
     time_column: str | None = None
     count_column: str | None = None
     text_column: str | None = None
@@ -40,6 +41,12 @@ class ReadOptions:
     decimal: Literal[".", ","] | None = None
     encoding: str | None = None
     sheet: str | None = None
+    records: str | None = None
+    totals: tuple[str, ...] | None = None
+
+    def __post_init__(self) -> None:
+        if isinstance(self.tag_column, str):
+            object.__setattr__(self, "tag_column", (self.tag_column,))
 
     def allow(self, names: Collection[str], kind: str) -> None:
         """Refuse any option outside `names` that is set, since it would have no effect."""

@@ -99,7 +99,8 @@ class Table:
     def find(self, role: str) -> int | None:
         """The column that the user named for `role`, or else the one with a usual name."""
         named = getattr(self.workspace.options, f"{role}_column")
-        if named is None:
+        named = named[0] if named and role == "tag" else named
+        if not named:
             return self.position(*NAMES[role])
         if (position := self.position(named)) is None:
             raise InputError(f"{role}_column is {named!r}, but {self.described}.")
@@ -225,7 +226,8 @@ def _layout(workspace: Workspace, path: Path) -> Layout | None:
         cell.strip(BLANK + SEPARATORS) for row in next(iter(heads.values())) for cell in row
     ):
         return None
-    named = [getattr(workspace.options, f"{role}_column") for role in NAMES]
+    named = [getattr(workspace.options, f"{role}_column") for role in NAMES if role != "tag"]
+    named += workspace.options.tag_column
     known = KNOWN | {plain(name) for name in named if name}
     headers = {mark: _header(rows, known) for mark, rows in heads.items()}
     separator = max(headers, key=lambda mark: headers[mark][0])
