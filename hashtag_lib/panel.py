@@ -40,6 +40,8 @@ class Source:
     notes: tuple[str, ...] = ()
     counted: dict[str, int] = field(default_factory=dict)  # rows, by the period's label
     doubtful: tuple[str, ...] = ()  # labels of periods that are kept, but may be incomplete
+    series_word: str = "series"  # in the plural
+    size_word: str = "size"
 
 
 class Steps(NamedTuple):
@@ -247,6 +249,18 @@ class Panel:
         elif length and end is None:
             usable = usable[:length]
         return self.between(usable[0], usable[-1] + 1)
+
+    @property
+    def window_length(self) -> int:
+        """The usable periods in a default window: the paper's 29, or for hours two weeks."""
+        count, _, unit = self.step.rpartition(" ")
+        if unit.startswith("hour"):
+            return max(PAPER_PERIODS, 14 * 24 // int(count or 1))
+        return PAPER_PERIODS
+
+    def default_window(self, start: Label | None = None, end: Label | None = None) -> "Panel":
+        """The window that a study takes: `window_length` periods unless given both ends."""
+        return self.window(start, end, self.window_length)
 
     def positions(self, start: Label | None, end: Label | None) -> slice:
         """The periods that start from `start` to `end`. "2020-03" stands for the whole month."""
