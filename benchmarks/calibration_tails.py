@@ -4,16 +4,15 @@
 """
 
 import sys
-from importlib.metadata import distribution
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
 import hashtag_lib as hl
-from hashtag_lib.stats import exponents
 from hashtag_lib.stats.rivals import compare_rivals
-from tests.correlated import ALPHA, PERIODS, SHOCKS, pareto, scores, zeta_sampler
+from tests.correlated import PERIODS, scores, zeta_sampler
+from tests.tails import reference_fit
 
 from .harness import show_sections
 
@@ -44,30 +43,6 @@ def p_value_level():
     return pd.DataFrame({f"xmin {x}": rejected(x) for x in (1, 100)}).rename_axis("Sample")
 
 
-def bend_test():
-    """Per cent of panels of 2,000 series in which the bend has p < 0.05"""
-    table = {}
-    for case, name in enumerate(["none", "2%, lasting"]):
-        rng, row = np.random.default_rng([5, case]), {}
-        for change, runs in {0: RUNS, 0.3: RUNS // 5, 0.6: RUNS // 5}.items():
-            rejected = []
-            for _ in range(runs):
-                x = pareto(scores(rng, 2000, SHOCKS[name]))
-                x = np.where(x > 400, 400 * (x / 400) ** (ALPHA / (ALPHA + change)), x)
-                rejected.append(exponents.bend(hl.Panel.from_matrix(x), 100).p < 0.05)
-            row[f"α rises by {change} at 400" if change else "One law"] = (
-                f"{100 * np.mean(rejected):.1f}"
-            )
-        table[name] = row
-    return pd.DataFrame(table).T.rename_axis("Shocks")
-
-
-def reference_fit(name):
-    """The fit to a sample of Clauset, Shalizi and Newman, which the powerlaw package carries."""
-    x = np.loadtxt(distribution("powerlaw").locate_file(f"powerlaw/reference_data/{name}.txt"))
-    return hl.fit_power_law(x, discrete=name in ("words", "terrorism"))
-
-
 def published():
     """Our values on the published samples, with 2,500 replicates"""
     rows = {}
@@ -81,4 +56,4 @@ def published():
 
 
 if __name__ == "__main__":
-    show_sections([p_value_level, bend_test, published], sys.argv[1:])
+    show_sections([p_value_level, published], sys.argv[1:])

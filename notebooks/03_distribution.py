@@ -22,21 +22,23 @@ data = "weibo-like"  # a named set, file, folder or glob
 start = None  # the window; by default the last 29 usable periods
 end = None
 population = "persistent"  # or "all", or "cohort"
-normalise = False  # divide out each period's volume
-drop = []  # patterns of series to leave out, such as "covid*"
-edges = None  # of the size intervals; by default the paper's
-xmin = None  # where the tail starts; by default 100, if the data span it
+xmin = None  # where the tail starts; by default at the 100th largest series
 seed = 0
 out = None  # a folder for figures and tables
 
 # %%
+import numpy as np
+from scipy.optimize import minimize_scalar
+from scipy.special import zeta
+
 import hashtag_lib as hl
+from hashtag_lib.findings import distribution as words
 from hashtag_lib.plots import distribution as draw
 from hashtag_lib.stats import curves, exponents
 from hashtag_lib.stats.rivals import compare_rivals
 
 study = hl.Study(globals())
-kept, seed = study.kept, study.parameters.seed
+chosen, kept = study.parameters, study.kept
 kept
 
 # %% [markdown]
@@ -47,8 +49,8 @@ kept
 # sizes.
 
 # %%
-tiny = [1, 1, 1, 1, 2, 2, 4, 8]
-curves.cumulative(tiny)
+tiny = np.array([1, 1, 1, 1, 2, 2, 4, 8])
+{x: float(np.mean(tiny >= x)) for x in [1, 2, 4, 8]}
 
 # %% [markdown]
 # Each doubling of the size halves the share. That is a power law,
@@ -59,29 +61,70 @@ curves.cumulative(tiny)
 # infinite, and below 1 so is its mean. The density falls as $x^{-\alpha-1}$, and most other
 # software reports that exponent, which is one more than ours.
 #
-# ## The exponent of the tail
+# ## Where does the tail start?
 #
-# For $n$ real numbers from $x_{\min}$ up, the likelihood is greatest at
+# Real curves bend, so the exponent depends on where we start to fit. The paper starts at 100 uses a
+# day. But with ten times the posts, or with weeks for days, 100 would meet quite another part of
+# the same curve. We start at a rank, which none of that moves: the size of the 100th largest series
+# in a typical period, or of the middle one if there are under 200.
+
+# %%
+tail_from = exponents.tail_start(kept, chosen.xmin)
+fit = hl.fit_power_law(kept, tail_from)
+tail = kept.sizes[kept.sizes >= tail_from]
+print(f"{len(tail):,} sizes from {tail_from:g} up")
+
+# %% [markdown]
+# ## The likelihood
+#
+# For real numbers from $x_{\min}$ up the density is $\alpha\,x_{\min}^{\alpha}\,x^{-\alpha-1}$, and
+# the likelihood of $n$ of them is greatest at
 #
 # $$ \hat\alpha = \frac{n}{\sum_i \ln (x_i / x_{\min})}. $$
 #
 # In the tiny sample the logarithms add up to $7 \ln 2$, so this gives $8 / (7 \ln 2) = 1.649$.
 
+
 # %%
-hl.fit_power_law(tiny, xmin=1, discrete=False)
+def exponent_of_reals(sizes, xmin):
+    return 1 / np.mean(np.log(sizes / xmin))
+
+
+print(f"{exponent_of_reals(tiny, 1):.3f}")
 
 # %% [markdown]
 # That is far from 1, because the formula takes each 1 for exactly 1.000, when a count of 1 stands
-# for a whole stretch of the axis. Counts have a likelihood of their own, in which a sum over whole
-# numbers replaces the integral. The fitter uses it whenever all the values are whole.
+# for a whole stretch of the axis. For counts a sum over whole numbers, Hurwitz's $\zeta$, replaces
+# the integral:
+#
+# $$ p(x) = \frac{x^{-\alpha-1}}{\zeta(\alpha+1,\,x_{\min})}. $$
+#
+# No formula gives the best $\alpha$ now, so we search for it.
+
 
 # %%
-hl.fit_power_law(tiny, xmin=1)
+def exponent_of_counts(sizes, xmin):
+    def minus_log_likelihood(alpha):
+        return (alpha + 1) * np.mean(np.log(sizes)) + np.log(zeta(alpha + 1, xmin))
+
+    return minimize_scalar(minus_log_likelihood, bounds=(0.01, 20)).x
+
+
+print(f"{exponent_of_counts(tiny, 1):.3f}")
 
 # %% [markdown]
-# Now the data. The paper starts its tail at 100, and so do we if the sizes span that scale. If they
-# do not, the tail starts where the fitted law comes closest to the data, by the Kolmogorov–Smirnov
-# (KS) distance: the largest vertical gap between the two curves.
+# The library chooses between the two, and knows counts in any unit, such as thousands, by their
+# common step or *grain*. On the data in hand:
+
+# %%
+if fit.discrete:
+    by_hand = exponent_of_counts(tail / fit.grain, fit.xmin / fit.grain)
+else:
+    by_hand = exponent_of_reals(tail, tail_from)
+print(f"by hand {by_hand:.3f}, library {fit.alpha:.3f}")
+
+# %% [markdown]
+# ## How sure is it, and is it a power law at all?
 #
 # The paper gives no error for its exponent of 1.12, and the textbook one, $\alpha/\sqrt n$, would
 # be much too small. A series that is large today will be large tomorrow, so its periods are not
@@ -89,18 +132,19 @@ hl.fit_power_law(tiny, xmin=1)
 # series, and add the shocks that all series seem to share. So they say how far the exponent could
 # differ for *other series like these, in other periods like these*. They do not reach to another
 # platform or another year, and they take the tail's start as given.
+#
+# Any sample yields an exponent. To see whether the law fits, Clauset, Shalizi and Newman (2009)
+# draw many samples from the fitted law, and fit each afresh. They ask how often its largest gap
+# from its own fit, the Kolmogorov–Smirnov (KS) distance, is as large as the data's. That share is
+# $p$, and below 0.1 they reject the law. The test assumes independent values, and would reject
+# nearly every true power law in a panel. So it takes one size, drawn at random, from each series.
 
 # %%
-tail_from = exponents.tail_start(kept, study.parameters.xmin)
-alpha = exponents.tail_exponent(kept, tail_from, seed)
-study.finding(
-    f"From size {tail_from:g} up, the tail exponent is α = {alpha.text()}, "
-    f"from {alpha.n:,} sizes of {alpha.series:,} series."
-    if alpha.value > 0
-    else f"There is no tail to fit from size {tail_from:g} up: {alpha.status}.",
-    tail_exponent=alpha,
-    tail_start=tail_from,
-)
+alpha = exponents.tail_exponent(kept, tail_from, chosen.seed)
+p = fit.p_value(seed=chosen.seed)
+
+# %%
+study.finding(words.tail(fit, alpha, p, chosen=chosen.xmin is not None))
 
 # %% [markdown]
 # That estimate pools all periods. The paper draws a curve for each, and fits their *median*. We
@@ -108,19 +152,14 @@ study.finding(
 # and so on. The result is a typical period, free of any one period's events.
 
 # %%
-median, guides = curves.median_curve(kept), {}
-with study.attempt():
-    typical = hl.fit_power_law(curves.median_sizes(kept), tail_from)
-    guides[f"α = {typical.alpha:.2f}, fitted to the median"] = typical.line()
-    study.finding(
-        f"Fitted to the median curve, as in the paper, the tail exponent is {typical.alpha:.2f}.",
-        median_exponent=typical.alpha,
-    )
+daily, median = curves.period_curves(kept), curves.median_curve(kept)
+
+# %%
 study.figure(
     "fig2_cumulative",
-    draw.periods(curves.period_curves(kept), median, guides),
-    f"Figure 2. The cumulative distribution of sizes in each of {kept.n_periods} periods, and "
-    f"their median. A dashed line is the maximum-likelihood power law from {tail_from:g} up.",
+    draw.periods(daily, median, {f"Power law, α = {alpha.value:.2f}": fit.line()}),
+    f"Fig. 2 of the paper. The share of series that reach each size, in each of {kept.n_periods} "
+    "periods and in their median. The dashed line is the power law fitted to the tail.",
 )
 
 # %% [markdown]
@@ -128,6 +167,32 @@ study.figure(
 # assumes. If they slide sideways from light to dark, the overall volume is drifting; notebook 7
 # tests for that. They always fray at the lower right, where each step is a single series.
 #
+# ## Other starts, and the paper's
+#
+# If the tail were one power law, every start within it would give the same exponent, and only the
+# error would grow as fewer series remained. Look for a level stretch.
+
+# %%
+by_start = exponents.exponent_by_start(kept, seed=chosen.seed)
+
+# %%
+study.figure(
+    "exponent_by_start",
+    draw.by_start(by_start, tail_from, exponents.PAPER_XMIN),
+    "The tail exponent α from each start. One power law would give a level line.",
+)
+
+# %% [markdown]
+# For comparison with the paper's 1.12, here is the exponent from 100, where the sizes span it.
+
+# %%
+if kept.floor <= 100 < np.quantile(kept.sizes, 0.99, method="lower"):
+    pooled = exponents.tail_exponent(kept, 100, chosen.seed)
+    of_median = hl.fit_power_law(curves.median_sizes(kept), 100)
+    its_p = hl.fit_power_law(kept, 100).p_value(seed=chosen.seed)
+    study.finding(words.papers_tail(pooled, of_median, its_p))
+
+# %% [markdown]
 # ## A slope for each interval
 #
 # The paper cuts the size axis at 1, 4, 16, …, 4096 and fits a straight line to the median curve in
@@ -136,11 +201,21 @@ study.figure(
 
 # %%
 intervals = study.intervals
-table = exponents.interval_exponents(kept, intervals, seed)
+table = exponents.interval_exponents(kept, intervals, chosen.seed)
+lines = exponents.median_lines(kept, intervals)
+
+# %%
+for label, line in zip(intervals.labels, lines, strict=True):
+    if len(line.x):
+        slope, _ = np.polyfit(np.log(line.x), np.log(median.at(line.x)), 1)
+        print(f"{label}: by hand {-slope:z.2f}, library {table['median_slope'][label]:z.2f}")
+
+# %%
+caption = "Fig. 3 of the paper. The median curve, and its slope in each interval of sizes."
 study.figure(
     "fig3_slopes",
-    draw.slopes(median, exponents.median_lines(kept, intervals), table, intervals),
-    " ".join(["Figure 3. The median curve and its slope in each interval.", *intervals.notes]),
+    draw.slopes(median, lines, table, intervals),
+    " ".join([caption, *intervals.notes]),
 )
 
 # %% [markdown]
@@ -159,16 +234,16 @@ study.figure(
 # %%
 study.table(
     "interval_exponents",
-    table,
-    "The exponent of the density (Eq. 7) and the slope of the pooled cumulative curve, with their "
-    "95% intervals, and the slope of the median curve. n counts sizes, and series distinct series.",
+    words.interval_table(table),
+    "In each interval, the exponent of the density (Eq. 7), and the slopes of the cumulative curve "
+    "of all periods together and of the median curve. Brackets hold 95% intervals.",
     digits=2,
 )
 
 # %% [markdown]
-# Read `series` before `n`. A thousand sizes may be the same few dozen series seen again and again.
-# Where they amount to fewer than 20 equally long ones, the status says that the interval is
-# unreliable.
+# Read the number of series before that of sizes. A thousand sizes may be the same few dozen series
+# seen again and again. Where they amount to fewer than 20 equally long ones, the status says that
+# the interval is unreliable.
 #
 # ## Does the exponent change by more than chance?
 #
@@ -177,12 +252,14 @@ study.table(
 # within it.
 
 # %%
+smooth = exponents.smooth_exponent(kept, points=16, seed=chosen.seed)
+
+# %%
 study.figure(
     "local_exponent",
-    draw.local_exponent(exponents.smooth_exponent(kept, seed=seed), table, intervals),
-    "The exponent of the density as a smooth function of size, and in each interval (colours), "
-    "with 95% intervals; dotted where too few series stand behind it. A single power law would be "
-    "a level line.",
+    draw.local_exponent(smooth, table, intervals),
+    "The exponent of the density near each size, and in each interval. One power law would give a "
+    "level line.",
 )
 
 # %% [markdown]
@@ -191,41 +268,25 @@ study.figure(
 # them reach, and subtract the exponent below the knee from the exponent above it. A single power
 # law has a bend of zero, and a curve that steepens has a positive one.
 #
-# We ask twice. Over all sizes a bend is the paper's claim, but it is easily come by: keeping only
-# the series present in every period thins out the small ones, and that alone bends the curve.
-# Within the tail it is the stronger claim.
+# Over all sizes a bend is too easily come by. Give series fixed levels on one exact power law, add
+# noise, and keep those that never fall silent: the small ones thin out, and the curve bends. So we
+# test only the largest tenth of the series, or the tail if that is longer, and ask that the bend
+# also be there when no series is left out.
 
 # %%
-for name, low in {"whole": kept.floor, "tail": tail_from}.items():
-    knee = exponents.knee_of(kept, low)
-    bend = exponents.bend(kept, low, knee, seed)
-    opening = "Over all sizes" if name == "whole" else "Within the tail"
-    study.finding(
-        f"{opening}, {exponents.read_bend(bend, low, knee)}",
-        **{f"{name}_bend": bend, f"{name}_bend_p": bend.p},
-    )
+bend_from = exponents.bend_start(kept, chosen.xmin)
+knee = exponents.knee_of(kept, bend_from)
+bend = exponents.bend(kept, bend_from, knee, chosen.seed)
+unfiltered = exponents.bend(study.panel, bend_from, knee, chosen.seed)
+
+# %%
+study.finding(words.bend(bend, unfiltered, bend_from, knee))
 
 # %% [markdown]
 # A bend can be real and still be the work of a handful of series. Notebook 8 looks for them.
 #
-# ## Is the tail a power law at all?
+# ## Would another law do better?
 #
-# Any sample yields an exponent. To see whether the law fits, Clauset, Shalizi and Newman (2009)
-# draw many samples from the fitted law, fit each afresh, and ask how often its KS distance is as
-# large as the data's. That share is $p$, and below 0.1 they reject the law.
-#
-# The test assumes independent values. Given the repeated sizes of a panel, it would reject nearly
-# every true power law. So we tell the fitter which series each size belongs to, and it tests one
-# size drawn at random from each.
-
-# %%
-fit = None
-with study.attempt():
-    given = exponents.fixed_start(kept, study.parameters.xmin)  # if None, each sample is scanned
-    fit = hl.fit_power_law(kept.sizes, given, groups=kept.series)
-    study.say(fit.p_value(seed=seed).reading)
-
-# %% [markdown]
 # A large $p$ does not prove the law, since others may fit as well. We fit five rivals to the same
 # sizes, over the same range:
 #
@@ -237,24 +298,42 @@ with study.attempt():
 # | Power law with cut-off | $x^{-\alpha-1} e^{-x/s}$ | a limit to growth |
 # | q-exponential | $[1 + (q-1)\,x/s]^{-1/(q-1)}$ | Tsallis statistics, which the paper mentions |
 #
-# The `ratio` is the power law's log-likelihood less the rival's, and `z` is the ratio over its
-# standard error. `aic` charges the rival for any extra parameter. In all three a negative number
-# favours the rival.
+# The log ratio is the power law's log-likelihood less the rival's, and ΔAIC charges the rival for
+# any extra parameter. In both, a negative number favours the rival.
 
 # %%
-if fit:
-    rivals = compare_rivals(fit, kept.period, seed)
-    study.table("rival_laws", rivals.table, f"Rivals to the power law from {tail_from:g} up.", 2)
-    study.figure(
-        "rival_laws",
-        draw.rivals(curves.cumulative(kept.sizes[fit.in_tail]), rivals.curves),
-        "The tail of all periods together, and each law fitted to it.",
-    )
+rivals = compare_rivals(fit, seed=chosen.seed)
+
+# %%
+study.table(
+    "rival_laws",
+    words.rival_table(rivals.table),
+    f"Other laws for the sizes from {tail_from:g} up. A negative log-likelihood ratio or change in "
+    "Akaike's criterion (ΔAIC) favours the rival; p says whether by more than chance.",
+    digits=2,
+)
+study.figure(
+    "rival_laws",
+    draw.rivals(curves.cumulative(tail), rivals.curves),
+    "The tail of all periods together, and each law fitted to it.",
+)
 
 # %% [markdown]
-# Trust `p` over `aic`, which counts every size as fresh evidence and so overstates each difference
+# Trust $p$ over ΔAIC, which counts every size as fresh evidence and so overstates each difference
 # in a panel. All rivals but the exponential can imitate a power law as closely as they like, and
 # "at its power-law limit" means that this was the best they could do. Expect "neither" often: over
 # two or three decades, a log-normal and a power law are hard to tell apart.
 #
-# We now have the shape to be explained. Notebook 4 turns to the moves that produce it.
+# ## Exercises
+#
+# 1. Apply `exponent_of_reals` and `exponent_of_counts` to the sizes from 2, from 10 and from 50 up.
+#    From what size on does it no longer matter which you use?
+# 2. Keep a tenth of the uses at random, with `np.random.default_rng(0).binomial(kept.counts, 0.1)`,
+#    and make a panel of that with `hl.Panel.from_matrix`. Which moves more, the exponent from 100
+#    or the one from the default start?
+# 3. Test the bend from the floor up, with `exponents.bend(kept, kept.floor)`. Then do the same for
+#    `study.panel`, which holds every series. How much of that bend did the filter make?
+#
+# We now have the shape to be explained. [Notebook 4](04_growth.ipynb) turns to the moves that
+# produce it. See also [the paper](https://doi.org/10.1038/s41598-023-49572-6), and
+# [the manual](../docs/tails.md) for the fitter's options.

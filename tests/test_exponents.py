@@ -9,10 +9,13 @@ from scipy.optimize import minimize_scalar
 from scipy.special import ndtr
 
 import hashtag_lib as hl
+from hashtag_lib.findings import distribution as words
 from hashtag_lib.plots import distribution as draw
 from hashtag_lib.plots import style
 from hashtag_lib.stats import curves, exponents
 from tests.correlated import ALPHA, pareto, scores, zeta_sampler
+from tests.panels import without_dynamics
+from tests.tails import bend_finding
 
 
 @pytest.fixture(scope="module")
@@ -59,13 +62,52 @@ def test_normalised_counts_are_fitted_on_their_own_lattices(counts, low, high):
         assert found.value == pytest.approx(minimize_scalar(loss, (0.5, 1.5)).x, abs=1e-5)
 
 
-def test_tail_start():
-    tags = hl.Panel.from_matrix(pareto(scores(np.random.default_rng(0), 100)))
-    assert exponents.tail_start(tags) == 100
-    firms = hl.Panel.from_matrix(pareto(scores(np.random.default_rng(0), 100), 5000))
-    assert exponents.tail_start(firms) == hl.fit_power_law(firms.sizes).xmin
+def test_the_tail_starts_at_a_rank():
+    ranked = hl.Panel.from_matrix(np.outer(np.arange(1, 1001), [1, 2, 3]))
+    assert exponents.tail_start(ranked) == 2 * 901
+    assert exponents.tail_start(ranked.select(np.arange(1000) < 11)) == 2 * 6
     with pytest.raises(hl.InputError, match="below the floor"):
-        exponents.tail_exponent(firms, 100)
+        exponents.tail_exponent(ranked, 0.5)
+
+
+LEVELS = {
+    "power law": lambda rng: 30 * rng.pareto(1.1, 4000),
+    "log-normal": lambda rng: rng.lognormal(3, 1.6, 4000),
+    "stretched exponential": lambda rng: 60 * rng.weibull(0.45, 1500),
+}
+
+
+@pytest.mark.parametrize("shape", LEVELS)
+@pytest.mark.parametrize("seed", range(2))
+def test_the_headline_does_not_hang_on_volume_unit_or_period(shape, seed):
+    rng = np.random.default_rng(seed)
+    rates = LEVELS[shape](rng)[:, None] * rng.lognormal(0, 0.15, (1, 28))
+
+    def headline(sizes):
+        return exponents.tail_exponent(hl.Panel.from_matrix(sizes).persistent()).value
+
+    counts = rng.poisson(rates)
+    weeks = counts.reshape(-1, 4, 7).sum(axis=2)
+    for other in (rng.poisson(rates / 5), rng.poisson(20 * rates), weeks):
+        assert headline(other) == pytest.approx(headline(counts), rel=0.08)
+    assert headline(counts / 1000) == pytest.approx(headline(counts))
+
+
+def test_a_rejected_power_law_stands_beside_its_exponent():
+    panel = hl.Panel.from_matrix(np.random.default_rng(0).uniform(50, 1000, (400, 8)))
+    fit = hl.fit_power_law(panel)
+    found = words.tail(fit, fit.estimate(), fit.p_value())
+    assert found.verdict == "no"
+    assert f"α = {fit.alpha:.2f}" in found.text and "does not fit" in found.text
+    assert found.numbers["power_law_p"] < 0.1
+
+
+@pytest.mark.parametrize("floor", [1, 10])
+def test_the_filter_alone_makes_no_claim_of_a_bend(floor):
+    windows = [without_dynamics(seed, n_series=6000, floor=floor) for seed in range(10)]
+    kept = windows[0].persistent()
+    assert exponents.bend(kept, kept.floor).p < 0.001
+    assert sum(bend_finding(window).verdict == "yes" for window in windows) <= 1
 
 
 def test_one_power_law_has_one_exponent_everywhere():
@@ -74,7 +116,9 @@ def test_one_power_law_has_one_exponent_everywhere():
     assert table[["density", "slope"]].to_numpy() == pytest.approx(ALPHA, abs=0.12)
     assert table.median_slope[:3].to_numpy() == pytest.approx(ALPHA, abs=0.05)
     assert table.n.sum() == len(panel.sizes)
-    assert "no more than chance" in exponents.read_bend(exponents.bend(panel), 100, 420)
+    assert "would often miss a change of less than 0." in bend_finding(panel).text
+    by_start = exponents.exponent_by_start(panel).loc[:1000]
+    assert by_start.alpha.to_numpy() == pytest.approx(ALPHA, abs=0.08)
 
 
 def test_smooth_exponent_follows_a_log_normal():
@@ -93,12 +137,13 @@ def test_a_planted_bend_is_measured(change):
     )
     found = exponents.bend(panel, 100, 400)
     assert found.low < change < found.high
-    assert found.value == exponents.bend_sums(panel, 100, 400).value
-    assert ("steepens" if change > 0 else "flattens") in exponents.read_bend(found, 100, 400)
+    claim = bend_finding(panel)
+    assert ("steepens" if change > 0 else "flattens") in claim.text
+    assert "no evidence on how series grow" in claim.text
 
 
 def test_twitter_slopes(real):
-    kept = real("twitter-covid").persistent()
+    kept = hl.load(real("twitter-covid"), floor=10).persistent()
     table = exponents.interval_exponents(kept, hl.Intervals.fit(kept))
     assert table.slope.tolist() == pytest.approx([0.05, 0.55, 1.10, 1.06, 0.92, 0.83], abs=0.02)
 
@@ -128,7 +173,7 @@ def test_figure_3_draws_each_slope_that_it_names(counts):
     lines = exponents.median_lines(counts, intervals)
     ax = draw.slopes(curves.median_curve(counts), lines, table, intervals)
     style.finish(ax, None)
-    for line, label in zip(*ax.get_legend_handles_labels(), strict=True):
+    for line, label in list(zip(*ax.get_legend_handles_labels(), strict=True))[1:]:
         slope = np.polyfit(*np.log(line.get_data()), 1)[0]
         assert label.endswith(f"{-slope:.2f}")
-    assert len(ax.get_legend().get_texts()) == 3
+    assert len(ax.get_legend().get_texts()) == 4

@@ -7,11 +7,12 @@ from scipy.special import zeta
 from scipy.stats import chisquare
 
 import hashtag_lib as hl
-from benchmarks.calibration_tails import reference_fit
+from hashtag_lib.stats import exponents
 from hashtag_lib.stats.curves import cumulative
 from hashtag_lib.stats.power_law import _scan as scan
 from hashtag_lib.stats.rivals import compare_rivals
 from tests.correlated import ALPHA, PERIODS, pareto, scores, zeta_sampler
+from tests.tails import reference_fit
 
 # Clauset, Shalizi and Newman (2009): xmin, the density's exponent as printed, n in the tail, and
 # the normalised ratio against the log-normal.
@@ -137,10 +138,10 @@ def test_p_value_rejects_another_law_and_says_so():
 
 
 def test_repeated_measures_widen_the_interval_until_it_covers():
-    rng, groups = np.random.default_rng(0), np.repeat(np.arange(5805), PERIODS)
+    rng, groups = np.random.default_rng(0), np.repeat(np.arange(1000), PERIODS)
     covered = []
     for _ in range(100):
-        x = pareto(scores(rng, 5805)).ravel()
+        x = pareto(scores(rng, 1000)).ravel()
         low, high = hl.fit_power_law(x, 100, groups=groups).interval()
         covered.append(low < ALPHA < high)
     assert 0.9 <= np.mean(covered) < 1
@@ -284,3 +285,41 @@ def test_seed_alone_decides_the_result(monkeypatch):
 def test_bad_input_is_refused(values, options, message):
     with pytest.raises(hl.InputError, match=message):
         hl.fit_power_law(values, **options)
+
+
+@pytest.mark.parametrize("unit", [0.001, 0.7, 7, 1e6])
+@pytest.mark.parametrize("xmin", [1, 3, None])
+def test_counts_in_any_unit_are_counts(unit, xmin):
+    counts = np.random.default_rng(0).zipf(2.1, 5000)
+    plain, scaled = (hl.fit_power_law(counts * u, xmin and xmin * u) for u in (1, unit))
+    assert (scaled.alpha, scaled.xmin / unit) == pytest.approx((plain.alpha, plain.xmin))
+    assert scaled.alpha == pytest.approx(1.1, abs=0.06)
+    assert scaled.p_value(19) == plain.p_value(19)
+    assert scaled.line().x / unit == pytest.approx(plain.line().x)
+
+
+def test_a_panel_its_table_and_its_grouped_sizes_give_the_studys_interval():
+    rng = np.random.default_rng(0)
+    panel = hl.Panel.from_matrix(np.floor(pareto(scores(rng, 800, (0.1, 0.5)))))
+    study = exponents.tail_exponent(panel, 50)
+    for fit in [
+        hl.fit_power_law(panel, 50),
+        hl.fit_power_law(panel.counts, 50),
+        hl.fit_power_law(panel.sizes, 50, groups=panel.series),
+    ]:
+        assert fit.interval() == pytest.approx((study.low, study.high), abs=1e-4)
+    assert hl.fit_power_law(panel).xmin == exponents.tail_start(panel)
+
+
+@pytest.mark.parametrize("table", [[[1, 50], [2, 20], [3, 9]], [[1, 2, 3], [50, 20, 9]]])
+def test_values_beside_their_counts_are_refused(table):
+    with pytest.raises(hl.InputError, match="weights=counts"):
+        hl.fit_power_law(table)
+
+
+def test_any_kind_of_seed_serves_and_endless_work_is_refused():
+    fit = hl.fit_power_law(np.random.default_rng(0).zipf(2, 200))
+    assert fit.p_value(19, np.random.default_rng(1)) == fit.p_value(19, np.random.default_rng(1))
+    assert 0 < fit.p_value(19, None) <= 1
+    with pytest.raises(hl.InputError, match="replicates must be from 1 to 1,000,000"):
+        fit.p_value(10**12)

@@ -9,6 +9,8 @@ from ..status import Status
 from .record import Finding, Verdict, p_text
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from ..stats.power_law.fit import PowerLaw, PValue
     from ..stats.resampling import Estimate
 
@@ -97,6 +99,20 @@ def bend(kept: Estimate, unfiltered: Estimate, xmin: float, knee: float) -> Find
             "periods shuffled bend just as much, so this is no evidence on how series grow."
         )
     return Finding(question, claim, verdict, test, caution, numbers, evidence, "bend")
+
+
+def interval_table(table: pd.DataFrame) -> pd.DataFrame:
+    """The result of `interval_exponents`, with headings for a reader."""
+    headings = {"median_slope": "Slope, median curve", "n": "Sizes", "series": "Series"}
+    for name, heading in {"density": "α of the density", "slope": "Slope, all periods"}.items():
+        headings |= {name + end: heading + end for end in ("", "_low", "_high")}
+    return table.rename(columns=headings | {"status": "Status"}).rename_axis("Interval")
+
+
+def rival_table(table: pd.DataFrame) -> pd.DataFrame:
+    """The table of `compare_rivals`, with headings for a reader."""
+    headings = {"parameters": "Best fit", "ratio": "Log ratio", "aic": "ΔAIC", "favours": "Favours"}
+    return table.drop(columns="z").rename(columns=headings).rename_axis("Rival")
 
 
 def power_law(fit: PowerLaw) -> str:

@@ -10,7 +10,12 @@ from matplotlib.axes import Axes
 
 from ..intervals import Intervals
 from ..stats.curves import Curve
+from ..status import Status
 from . import style
+
+GUIDE = "#d55e00"
+# A legend that hides the lines behind it.
+LEGIBLE: dict[str, Any] = {"frameon": True, "framealpha": 1, "edgecolor": "none"}
 
 
 def curve(curve: Curve, ax: Axes | None = None, **line: Any) -> Axes:
@@ -33,7 +38,7 @@ def periods(
         ax.step(*one, color=colour, linewidth=0.6, alpha=0.7, label=names.get(at))
     curve(median, ax, label="Median", linewidth=1.8)
     for label, guide in guides.items():
-        ax.plot(*guide, color="#d55e00", linestyle="--", label=label, scaley=False)
+        ax.plot(*guide, color=GUIDE, linestyle="--", label=label, scaley=False)
     ax.legend(loc="lower left")
     return ax
 
@@ -46,38 +51,41 @@ def slopes(
     ax: Axes | None = None,
 ) -> Axes:
     """Fig. 3: the median curve, and the line fitted to it in each interval."""
-    ax = curve(median, ax, linewidth=1)
+    ax = curve(median, ax, linewidth=1, label="Median curve")
     colours = style.interval_colours(intervals)
     for line, colour, (name, slope) in zip(lines, colours, table.median_slope.items(), strict=True):
         if len(line.x):
             ax.plot(*line, "--", color=colour, linewidth=2.2, label=f"{name}: {slope:z.2f}")
-    if table.median_slope.notna().any():
-        ax.legend(title="Slope", loc="lower left", frameon=True, framealpha=1, edgecolor="none")
+    ax.legend(title="Sizes: slope", loc="lower left", **LEGIBLE)
     return style.mark_edges(ax, intervals)
+
+
+def by_start(table: pd.DataFrame, start: float, papers: float, ax: Axes | None = None) -> Axes:
+    """The tail exponent against its start, with the headline's `start` and the paper's marked."""
+    ax = _exponent_in_band(table, "Tail exponent", ax)
+    ax.axvline(start, color=GUIDE, linestyle="--", label=f"The headline's start, {start:g}")
+    if table.index[0] <= papers <= table.index[-1] and papers != start:
+        ax.axvline(papers, color=style.MODELS["paper"], linestyle="-.", label="The paper's, 100")
+    ax.set(xlabel="Start of the tail", ylabel="Tail exponent α")
+    ax.legend(**LEGIBLE)
+    return style.log_axes(ax, "x")
 
 
 def local_exponent(
     smooth: pd.DataFrame, table: pd.DataFrame, intervals: Intervals, ax: Axes | None = None
 ) -> Axes:
     """The smooth exponent in its band, and each interval's exponent with its error bar."""
-    ax = ax or style.canvas()
-    trusted = smooth.status == "ok"
-    ax.fill_between(
-        smooth.index, smooth.low, smooth.high, trusted, color=style.FAINT, alpha=0.5, linewidth=0
-    )
-    ax.plot(smooth.alpha.where(trusted), color=style.DATA, label="Smooth, with its 95% band")
-    if not trusted.all():
-        ax.plot(smooth.alpha, ":", color=style.DATA, label="Unreliable")
+    ax = _exponent_in_band(smooth, "Near each size", ax)
     colours = style.interval_colours(intervals)
     for row, (low, high), colour in zip(table.itertuples(), intervals.bounds, colours, strict=True):
-        high = high if np.isfinite(high) else max(smooth.index[-1], 2 * low)
-        middle, sure = np.sqrt(low * high), not row.status.startswith("unreliable")
-        ax.plot([low, high], [row.density] * 2, "-" if sure else ":", color=colour, linewidth=2)
-        if sure:
-            ax.plot([middle] * 2, [row.density_low, row.density_high], color=colour)
-    ax.set(xlabel="Size x", ylabel="Local exponent α of the density")
-    ax.legend(loc="lower right", frameon=True, framealpha=1, edgecolor="none")
-    return style.log_axes(style.mark_edges(ax, intervals), "x")
+        if Status(row.status).reliable:
+            high = high if np.isfinite(high) else max(smooth.index[-1], 2 * low)
+            ax.plot([low, high], [row.density] * 2, color=colour, linewidth=2)
+            ax.plot([np.sqrt(low * high)] * 2, [row.density_low, row.density_high], color=colour)
+    ax.plot([], [], "+", color=colours[-1], markersize=10, label="In an interval, ±95%")
+    ax.set(xlabel="Size x", ylabel="Exponent α of the density")
+    ax.legend(**LEGIBLE)
+    return style.log_axes(ax, "x")
 
 
 def rivals(tail: Curve, laws: Mapping[str, Curve], ax: Axes | None = None) -> Axes:
@@ -88,5 +96,16 @@ def rivals(tail: Curve, laws: Mapping[str, Curve], ax: Axes | None = None) -> Ax
     for (name, law), dash, colour in zip(laws.items(), dashes, colours, strict=False):
         ax.plot(*law, linestyle=dash, color=colour, label=name, scaley=False)
     ax.set(ylabel="P(X ≥ x), within the tail")
-    ax.legend(loc="upper right")
+    ax.legend(loc="lower left", title="Some laws may coincide")
+    return ax
+
+
+def _exponent_in_band(table: pd.DataFrame, label: str, ax: Axes | None) -> Axes:
+    ax = ax or style.canvas()
+    sure = [Status(status).reliable for status in table.status]
+    ax.plot(table.alpha.where(sure), color=style.DATA, label=label)
+    band = {"color": style.FAINT, "alpha": 0.5, "linewidth": 0, "label": "95% band"}
+    ax.fill_between(table.index, table.low, table.high, sure, **band)
+    if not all(sure):
+        ax.plot(table.alpha, ":", color=style.DATA, label="Too few series")
     return ax
