@@ -5,6 +5,7 @@ from .intervals import Intervals as Intervals
 from .models.balanced import BalancedModel as BalancedModel
 from .models.growth_model import GrowthModel as GrowthModel
 from .models.memory import MemoryModel as MemoryModel
+from .models.scorecard import scorecard as scorecard
 from .panel import Panel as Panel
 from .sources.hashtags import extract_hashtags as extract_hashtags
 from .sources.loading import load as load

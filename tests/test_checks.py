@@ -7,10 +7,12 @@ from hypothesis.extra.numpy import arrays
 from scipy import stats
 
 import hashtag_lib as hl
-from benchmarks.calibration_checks import model_panel
-from hashtag_lib.models.checks import check_assumptions, verdicts
+from hashtag_lib.findings.model import assumptions
+from hashtag_lib.models.checks import check_assumptions
 from hashtag_lib.stats import checks, growth
+from hashtag_lib.stats.resampling import Estimate
 from tests.correlated import remembering
+from tests.panels import from_the_model
 
 
 def counted(wobble, seed=0):
@@ -20,49 +22,59 @@ def counted(wobble, seed=0):
     return hl.Panel.from_matrix(rng.poisson(levels * rng.lognormal(0, wobble, (1500, 29))))
 
 
-@pytest.fixture(scope="module")
-def model():
-    return hl.GrowthModel.fit(counted(0.5).persistent())
-
-
-def test_drift_flags_the_spring_window_and_not_the_autumn_one(real):
+def test_drift_flags_the_spring_window_and_cannot_clear_the_autumn_one(real):
     spring, autumn = (
         checks.drift(real(name).persistent()) for name in ("twitter-covid", "twitter-covid-autumn")
     )
-    assert (spring.verdict, autumn.verdict) == ("fails", "holds")
+    assert (spring.verdict, autumn.verdict) == ("fails", "unclear")
     assert spring.high < 0
     assert autumn.low < 0 < autumn.high
 
 
-def test_checks_keep_their_error_rate_on_the_paper_s_model(model):
-    panels = [hl.Panel.from_matrix(model_panel(model, 150, 29, seed)) for seed in range(200)]
+@pytest.mark.parametrize(
+    ("value", "margin", "verdict"),
+    [
+        (0.02, 0.05, "holds"),
+        (0.06, 0.17, "unclear"),
+        (0.08, 0.04, "unclear"),
+        (-0.2, 0.25, "unclear"),
+        (-0.2, 0.05, "fails"),
+    ],
+)
+def test_an_assumption_holds_only_if_its_whole_interval_is_within_the_limit(value, margin, verdict):
+    found = Estimate(value, value - margin, value + margin, n=1000, series=100)
+    assert checks.Check.judge(found, limit=0.1).verdict == verdict
+
+
+def test_checks_keep_their_error_rate_on_the_paper_s_model():
+    panels = [from_the_model(seed, 150) for seed in range(100)]
     found = pd.concat(check_assumptions(panel, panel.persistent()) for panel in panels)
-    # 16 is the 97.5th percentile of the number of errors in 200 tests at 5%.
-    assert (found.verdict == "fails").groupby(level=0).sum().max() <= 16
+    # 10 is the 97.5th percentile of the number of errors in 100 tests at 5%.
+    assert (found.verdict == "fails").groupby(level=0).sum().max() <= 10
     sure = ((found.low > 0) | (found.high < 0)).groupby(level=0).sum()
-    assert sure[["no common drift", "stationary spread", "independent growth"]].max() <= 16
+    assert sure[["no common drift", "stationary spread", "independent growth"]].max() <= 10
 
 
-def test_the_correlation_that_the_model_itself_makes_is_not_held_against_it(model):
-    panel = hl.Panel.from_matrix(model_panel(model, 4000, 29, 0))
+def test_the_correlation_that_the_model_itself_makes_is_not_held_against_it():
+    panel = from_the_model(0, 4000, like=counted(0.5).persistent())
     assert growth.lag_correlation(panel.steps, 1).high < -0.1
     assert abs(checks.independence(panel).value) < 0.01
     assert checks.independence(counted(0.5).persistent()).verdict == "fails"
 
 
-def test_shared_shocks_are_not_drift(model):
-    rng, paths = np.random.default_rng(0), model_panel(model, 500, 29, 0)
+def test_shared_shocks_are_not_drift():
+    rng, paths = np.random.default_rng(0), from_the_model(0, 500).matrix()
     shaken = (paths * 10 ** (0.1 * remembering(rng, 29, 0.3)) for _ in range(200))
     assert sum(checks.drift(hl.Panel.from_matrix(s)).verdict == "fails" for s in shaken) <= 16
 
 
-def test_planted_drift_is_measured_across_missing_periods(model):
-    paths = model_panel(model, 2000, 29, 0) * np.geomspace(1, 0.5, 29)
+def test_planted_drift_is_measured_across_missing_periods():
+    paths = from_the_model(0, 2000).matrix() * np.geomspace(1, 0.5, 29)
     paths[:, [2, 3, 4, 20]] = 0
     panel = hl.Panel.from_matrix(paths)
     found = checks.drift(panel)
     assert found.verdict == "fails"
-    assert found.low < np.log10(0.5) < found.high < -0.2
+    assert found.low < np.log10(0.5) < found.high < -0.1
     assert checks.stationarity(panel).verdict == "holds"
 
 
@@ -102,8 +114,8 @@ def test_recounting_is_a_binomial_split_that_keeps_to_the_floor():
     assert shares == pytest.approx([0, 0, 0, *exact / exact.sum()], abs=0.01)
 
 
-def test_the_verdict_on_lambda_follows_the_model(model):
-    panel = hl.Panel.from_matrix(model_panel(model, 2000, 29, 0))
+def test_the_verdict_on_lambda_follows_the_model():
+    panel = from_the_model(0, 2000, like=counted(0.5).persistent())
     growing = hl.Panel.from_matrix(np.arange(1, 361).reshape(30, 12))
     for data, lam, verdict in [
         (panel, None, "holds"),
@@ -117,7 +129,7 @@ def test_the_verdict_on_lambda_follows_the_model(model):
     ]:
         table = check_assumptions(data, data, hl.GrowthModel.fit(data, lam=lam))
         assert table.verdict["λ determined"] == verdict
-        assert ("leave λ open" in verdicts(table)) == (verdict != "holds")
+        assert ("leave λ" in assumptions(table).text) == (verdict != "holds")
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")

@@ -4,70 +4,64 @@ from dataclasses import asdict
 
 import pandas as pd
 
+from .._seeds import Seed, whole_seed
+from ..findings.model import ASSUMPTIONS, reading
 from ..intervals import Intervals
 from ..panel import Panel
 from ..stats import checks
-from ..stats.checks import Check
+from ..stats.checks import Check, Outcome
 from .growth_model import GrowthModel
-from .solver import has_stationary_law
-
-FAULTS = {
-    "no common drift": "the series drift together",
-    "stationary spread": "their spread changes",
-    "independent growth": "growth is correlated",
-    "no truncation": "many falls end below the floor",
-    "little discarded": "much of the volume is left out",
-    "more than counting noise": "size dependence is mostly counting noise",
-    "λ determined": "the data leave λ open",
-}
 
 
 def check_assumptions(
-    panel: Panel, kept: Panel, model: GrowthModel | None = None, seed: int = 0
+    panel: Panel, kept: Panel, model: GrowthModel | None = None, seed: Seed = 0
 ) -> pd.DataFrame:
-    """A row per assumption: a number, its 95% interval, a verdict and a sentence.
+    """Check what the paper's model assumes. If it is true, a test fails at most 5% of the time.
 
-    `kept` is the part of `panel` that `model` was fitted to. Where the model is true, each
-    statistical check fails at most 5% of the time.
+    Parameters
+    ----------
+    panel, kept
+        All the series of a window, and those that the model is fitted to.
+    model
+        The fitted model. Without it, λ is not checked.
+    seed
+        An integer, None or a NumPy Generator.
+
+    Returns
+    -------
+    DataFrame
+        A row per assumption: its measure, value, 95% interval, verdict and a sentence.
+
+    Examples
+    --------
+    >>> panel = Panel.from_matrix([[10, 10, 10], [0, 30, 0]])
+    >>> print(check_assumptions(panel, panel.persistent()).value["little discarded"])
+    0.5
     """
-    intervals = model.intervals if model else Intervals.fit(kept)
+    seed, intervals = whole_seed(seed), model.intervals if model else Intervals.fit(kept)
     independence = checks.independence(kept, seed)
-    reverses = independence.verdict == "fails" and independence.value < 0
+    reverses = independence.verdict == Outcome.FAILS and independence.value < 0
     found = {
-        ("no common drift", "change in log10 size"): checks.drift(kept),
-        ("stationary spread", "relative change"): checks.stationarity(kept),
-        ("independent growth", "lag-1 correlation, given size"): independence,
-        ("no truncation", "share of moves lost"): checks.truncation(panel, kept, intervals),
-        ("little discarded", "share of total size"): checks.discarded(panel, kept),
-        ("more than counting noise", "share due to noise"): checks.counting_noise(
-            kept, intervals, reverses, seed
-        ),
-        ("λ determined", "λ"): _rebirth(model),
+        "no common drift": checks.drift(kept),
+        "stationary spread": checks.stationarity(kept),
+        "independent growth": independence,
+        "no truncation": checks.truncation(panel, kept, intervals),
+        "little discarded": checks.discarded(panel, kept),
+        "more than counting noise": checks.counting_noise(kept, intervals, reverses, seed),
+        "λ determined": _rebirth(model),
     }
-    rows = [{"assumption": a, "measure": m} | asdict(check) for (a, m), check in found.items()]
+    rows = [
+        asdict(check) | {"measure": ASSUMPTIONS[name].measure, "reading": reading(name, check)}
+        for name, check in found.items()
+    ]
     columns = ["measure", "value", "low", "high", "verdict", "reading"]
-    return pd.DataFrame(rows).set_index("assumption")[columns]
-
-
-def verdicts(table: pd.DataFrame) -> str:
-    """The table of `check_assumptions` in a few sentences."""
-    faults = {
-        verdict: "; ".join(FAULTS[name] for name in table.index[table.verdict == verdict])
-        for verdict in ("fails", "unclear", "not tested")
-    }
-    failed = (table.verdict == "fails").sum()
-    text = f"These data break {failed or 'none'} of the model's {len(table)} assumptions"
-    text += f": {faults['fails']}." if failed else "."
-    for verdict in "unclear", "not tested":
-        text += f" It is {verdict} whether {faults[verdict]}." if faults[verdict] else ""
-    return text
+    return pd.DataFrame(rows, pd.Index(found, name="assumption"), columns)
 
 
 def _rebirth(model: GrowthModel | None) -> Check:
     if model is None or model.lam_status == "given":
-        return Check.untested("λ was not fitted")
+        return Check()
     # Even a true model can leave λ loose, so only the lack of a stationary law counts against it.
-    loose = "unclear" if has_stationary_law(model.process) else "fails"
-    verdict = "holds" if model.lam_status == "determined" else loose
-    reading = f"λ is {model.lam_status}."
-    return Check(verdict, reading, model.lam, model.rebirth.low, model.rebirth.high)
+    loose = Outcome.UNCLEAR if model.process.has_stationary_law else Outcome.FAILS
+    verdict = Outcome.HOLDS if model.lam_status == "determined" else loose
+    return Check(verdict, model.lam, model.rebirth.low, model.rebirth.high)

@@ -1,6 +1,7 @@
 """Checks of what the paper's model assumes about a panel, each with a number and a verdict."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 
 import numpy as np
 from scipy.special import stdtrit
@@ -8,6 +9,7 @@ from scipy.special import stdtrit
 from .._arrays import Floats, Ints
 from ..intervals import Intervals
 from ..panel import Panel, Steps
+from ..status import Status
 from . import growth
 from .resampling import MIN_SERIES, Estimate
 
@@ -21,37 +23,61 @@ FILTER_LIMIT = 0.1
 NOISE_LIMIT = 0.5
 
 
+class Outcome(StrEnum):
+    HOLDS = "holds"
+    FAILS = "fails"
+    UNCLEAR = "unclear"
+    NOT_TESTED = "not tested"
+
+
 @dataclass(frozen=True)
 class Check:
-    """`verdict` is "holds", "fails", "unclear" or "not tested". Exact counts have no interval."""
+    """A verdict, and the number behind it with its 95% interval. An exact count has no interval."""
 
-    verdict: str
-    reading: str
+    verdict: Outcome = Outcome.NOT_TESTED
     value: float = np.nan
     low: float = np.nan
     high: float = np.nan
 
     @classmethod
-    def untested(cls, why: str) -> "Check":
-        return cls("not tested", f"Not tested: {why}.")
+    def judge(cls, found: Estimate, limit: float) -> "Check":
+        """Holds if the whole interval is within ±limit; fails if past it and surely not 0."""
+        if np.isnan(found.value):
+            return cls()
+        verdict = Outcome.UNCLEAR
+        if found.status == Status.OK:
+            if -limit < found.low and found.high < limit:
+                verdict = Outcome.HOLDS
+            elif abs(found.value) >= limit and (found.low > 0 or found.high < 0):
+                verdict = Outcome.FAILS
+        return cls(verdict, found.value, found.low, found.high)
 
     @classmethod
-    def judge(cls, found: Estimate, limit: float, reading: str) -> "Check":
-        """Fail a value that is both large and surely not 0. A large, unsure one is unclear."""
-        if np.isnan(found.value):
-            return cls.untested(found.status)
-        sure = found.status == "ok" and not found.low <= 0 <= found.high
-        verdict = "holds" if abs(found.value) < limit else "fails" if sure else "unclear"
-        return cls(verdict, reading, found.value, found.low, found.high)
+    def exact(cls, share: float, limit: float) -> "Check":
+        return cls(Outcome.HOLDS if share < limit else Outcome.FAILS, share)
 
 
 def drift(kept: Panel) -> Check:
-    """The trend over the window in the common factor, the mean log10 size of the same series."""
+    """The trend over the window in the common factor, the mean log10 size of the same series.
+
+    Parameters
+    ----------
+    kept
+        The series to follow. Those present throughout are used, where there are enough.
+
+    Returns
+    -------
+    Check
+        The change from the first period to the last, judged against a limit of 0.1.
+
+    Examples
+    --------
+    >>> halving = Panel.from_matrix(np.outer(range(10, 40), np.geomspace(1, 0.5, 8)))
+    >>> print(drift(halving).verdict, f"{10 ** drift(halving).value:.2f}")
+    fails 0.50
+    """
     core = _core(kept)
-    logs = np.log10(core.sizes)
-    change = trend(core, _centred(logs, core.series))
-    reading = f"Over the window, sizes change together by {10**change.value - 1:+z.0%}."
-    return Check.judge(change, DRIFT_LIMIT, reading)
+    return Check.judge(trend(core, _centred(np.log10(core.sizes), core.series)), DRIFT_LIMIT)
 
 
 def stationarity(kept: Panel) -> Check:
@@ -59,9 +85,7 @@ def stationarity(kept: Panel) -> Check:
     core = _core(kept)
     squares = _centred(np.log10(core.sizes), core.period) ** 2
     # Half the relative change in a variance is that in its root.
-    change = trend(core, squares / max(2 * squares.mean(), 1e-12))
-    reading = f"Over the window, the spread of log size changes by {change.value:+z.0%}."
-    return Check.judge(change, SPREAD_LIMIT, reading)
+    return Check.judge(trend(core, squares / max(2 * squares.mean(), 1e-12)), SPREAD_LIMIT)
 
 
 def trend(panel: Panel, values: Floats) -> Estimate:
@@ -73,7 +97,7 @@ def trend(panel: Panel, values: Floats) -> Estimate:
     times, slot, counts = np.unique(panel.period, return_inverse=True, return_counts=True)
     n = len(times)
     if n < MIN_PERIODS or panel.n_series < MIN_SERIES:
-        return Estimate.none(f"a trend needs {MIN_PERIODS} periods and {MIN_SERIES} series")
+        return Estimate.none(Status.NO_ESTIMATE)
     means = np.bincount(slot, values) / counts
     position = (times - times.mean()) / np.ptp(times)
     weights = position / (position @ position)
@@ -103,17 +127,13 @@ def independence(kept: Panel, seed: int = 0) -> Check:
     alike = np.floor(20 * np.log10(steps.before / kept.floor)).astype(int)
     terms = growth.pair_terms(_centred(logs[earlier], alike), _centred(logs[later], alike))
     found = growth.measure(growth.correlation_of, terms, steps, seed)
-    reading = (
-        f"Among series of the same size, growth has a correlation of {found.value:.2f} with the "
-        "growth before it; the model has none."
-    )
-    return Check.judge(found, CORRELATION_LIMIT, reading)
+    return Check.judge(found, CORRELATION_LIMIT)
 
 
 def truncation(panel: Panel, kept: Panel, intervals: Intervals) -> Check:
     """The share of moves that end below the floor, over all series at the sizes of the kept."""
     if not len(kept.steps.before):
-        return Check.untested("there are no growth rates")
+        return Check()
 
     def tally(sizes: Floats) -> Ints:
         return np.bincount(intervals.index(sizes), minlength=len(intervals))
@@ -122,23 +142,12 @@ def truncation(panel: Panel, kept: Panel, intervals: Intervals) -> Check:
     begun = tally(panel.sizes[followed])
     lost = (begun - tally(panel.steps.before)) / np.maximum(begun, 1)
     share = float(np.average(lost, weights=tally(kept.steps.before)))
-    if not share:
-        return Check("holds", f"No move ends below the floor of {panel.floor:g}.", 0)
-    reading = (
-        f"At these sizes {share:.1%} of moves end below the floor of {panel.floor:g} and leave no "
-        f"growth rate; in {intervals.labels[lost.argmax()]} it is {lost.max():.0%}."
-    )
-    return Check("fails" if share >= TRUNCATION_LIMIT else "holds", reading, share)
+    return Check.exact(share, TRUNCATION_LIMIT)
 
 
 def discarded(panel: Panel, kept: Panel) -> Check:
     """The share of the panel's total size that belongs to series left out of `kept`."""
-    share = float(1 - kept.sizes.sum() / panel.sizes.sum())
-    reading = (
-        f"The study keeps {kept.n_series:,} of {panel.n_series:,} series, and leaves out "
-        f"{share:.0%} of the total size."
-    )
-    return Check("fails" if share >= FILTER_LIMIT else "holds", reading, share)
+    return Check.exact(float(1 - kept.sizes.sum() / panel.sizes.sum()), FILTER_LIMIT)
 
 
 def counting_noise(kept: Panel, intervals: Intervals, reverses: bool, seed: int = 0) -> Check:
@@ -147,17 +156,15 @@ def counting_noise(kept: Panel, intervals: Intervals, reverses: bool, seed: int 
     Counting noise undoes itself a period later. So unless growth `reverses`, the spread is real
     growth that only resembles it, and the check does not fail.
     """
-    if kept.grain != 1:
-        return Check.untested("the sizes are not counts")
-    if len(intervals) < 2 or not len(kept.steps.before):
-        return Check.untested("there are no growth rates in two size intervals to compare")
+    if kept.grain != 1 or len(intervals) < 2 or not len(kept.steps.before):
+        return Check()
     both = kept.steps, recounted(kept.steps, kept.floor, seed)
     squares = [growth.log_growth(steps) ** 2 for steps in both]
     which = [intervals.index(steps.before) for steps in both]
     totals, counts = (np.bincount(which[0], w, len(intervals)) for w in (squares[0], None))
     profile = totals / np.maximum(counts, 1)
     if np.ptp(profile[which[0]]) <= 0.01 * profile.max():
-        return Check.untested("the spread does not change with size")
+        return Check()  # the spread does not change with size
     # Each column sums to a covariance with the measured profile: the data's own, then the noise's.
     terms = [
         (s - s.mean()) * (profile[w] - profile[w].mean())
@@ -165,15 +172,14 @@ def counting_noise(kept: Panel, intervals: Intervals, reverses: bool, seed: int 
     ]
     found = growth.measure(growth.mean_of, np.column_stack(terms), kept.steps, seed)
     if np.isnan(found.value):
-        return Check.untested(found.status)
+        return Check()
     share, low, high = np.clip([found.value, found.low, found.high], 0, 1)
-    reading = f"Counting alone would give {share:.0%} of the change in spread with size"
-    if share < NOISE_LIMIT:
-        return Check("holds", f"{reading}.", share, low, high)
-    if not reverses:
-        reading += ", but growth was not seen to reverse as counting noise does"
-    verdict = "fails" if reverses and low >= NOISE_LIMIT and found.status == "ok" else "unclear"
-    return Check(verdict, f"{reading}.", share, low, high)
+    verdict = Outcome.UNCLEAR
+    if found.status == Status.OK and high < NOISE_LIMIT:
+        verdict = Outcome.HOLDS
+    elif found.status == Status.OK and low >= NOISE_LIMIT and reverses:
+        verdict = Outcome.FAILS
+    return Check(verdict, share, low, high)
 
 
 def recounted(steps: Steps, floor: float, seed: int = 0) -> Steps:

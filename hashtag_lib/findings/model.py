@@ -1,0 +1,217 @@
+"""Whether the paper's model holds here: by its scorecard, and assumption by assumption."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NamedTuple
+
+import pandas as pd
+
+from .record import Finding, Verdict
+
+if TYPE_CHECKING:
+    from ..models.scorecard import Scorecard
+    from ..stats.checks import Check
+
+# A true model misses a fact or two by chance, and so do shuffled data that have no dynamics.
+NEARLY_ALL = 0.84
+FEWEST_TELLING = 3
+
+GROUPS = {
+    "sizes": "the distribution of sizes",
+    "growth": "how far sizes move",
+    "size dependence": "how growth depends on size",
+    "memory": "how long a change lasts",
+    "turnover": "turnover at the top",
+    "silence": "how series fall silent and return",
+    "your own": "your own facts",
+}
+# The misses that are easiest to picture, in the order in which one is chosen.
+EXAMPLES = {
+    "turnover over the long lag": (
+        "Over {lag} periods it replaces {model:.0%} of the largest tenth of series, where the data "
+        "replace {data:.0%}."
+    ),
+    "σ over the long lag": (
+        "Over {lag} periods its series move {ratio:.1f} times as far as the data's."
+    ),
+    "regular series ever silent": (
+        "Of the series seen most regularly, {data:.0%} later fall silent, and {model:.0%} in the "
+        "model."
+    ),
+}
+
+
+def verdict(card: "Scorecard", name: str = "paper") -> Verdict:
+    """Yes, partly, no or unclear. Credit needs the telling facts: those that shuffling destroys."""
+    gets, telling = card.passed[name], ~card.passed["shuffled"]
+    shows_dynamics = telling.sum() >= FEWEST_TELLING
+    beats_shuffled = shows_dynamics and gets[telling].mean() > 0.5
+    if not card.status.reliable:
+        return "unclear"
+    if gets.mean() >= NEARLY_ALL:
+        return "yes" if beats_shuffled else "unclear"
+    return "partly" if beats_shuffled and gets.mean() >= 0.5 else "no"
+
+
+def holds(card: "Scorecard", name: str = "paper") -> Finding:
+    """Whether the paper's model, which the card calls `name`, holds on these data."""
+    answer, got, n_facts = verdict(card, name), card.passed.sum(), len(card.table)
+    score = f"it reproduces {got[name]} of {n_facts} facts about the second"
+    claim = f"{answer.capitalize()}. Fitted to the first half of the periods, {score}."
+    if not card.status.reliable:
+        claim = (
+            f"Unclear: {card.n_regular:,} series over {card.later.n_periods} later periods "
+            "are too few to judge the model by."
+        )
+    elif answer == "unclear":
+        claim += " But these data cannot tell it from having no dynamics at all."
+    elif answer != "yes":
+        claim += f" {_misses(card, name)}"
+
+    telling = ~card.passed["shuffled"]
+    test = (
+        f"The data's own first half gets {got['other half']} of {n_facts} facts, and the data with "
+        f"their periods shuffled get {got['shuffled']}."
+    )
+    if telling.any():
+        kept = card.passed[name][telling].sum()
+        test += f" Of the {telling.sum()} that shuffling destroys, the model gets {kept}."
+    caution = ""
+    if card.shares["other half"] < NEARLY_ALL:
+        caution = "The two halves differ, so some misses may come from a change in the data."
+    elif answer == "yes":
+        caution = "Another mechanism could give the same facts."
+    numbers = {"model_holds": answer}
+    for column, share in card.shares.items():
+        numbers[f"facts_{column.replace(' ', '_')}"] = share
+    question = "Does the paper's model, random growth that depends only on size, hold here?"
+    return Finding(question, claim, answer, test, caution, numbers, ("scorecard", "facts"), "model")
+
+
+def _misses(card: "Scorecard", name: str) -> str:
+    gets = card.passed[name]
+    by_group = gets.groupby(card.groups, sort=False).mean().sort_values(kind="stable")
+    worst = by_group.index[by_group <= max(0.5, by_group.min())][:3]
+    text = f"It is furthest off on {_listed(GROUPS[group] for group in worst)}."
+    for fact, example in EXAMPLES.items():
+        if card.groups.get(fact) in worst and not gets[fact]:
+            model, data = card.table.loc[fact, [name, "data"]]
+            if data and pd.notna(model):
+                numbers = {"lag": card.lag, "model": model, "data": data, "ratio": model / data}
+                return f"{text} {example.format(**numbers)}"
+    return text
+
+
+def figure_caption(card: "Scorecard") -> str:
+    """The caption of `plots.scorecard.facts`."""
+    return (
+        f"Which model gets which fact, {card.later.span}, having seen only earlier periods. Each "
+        "heading gives the share that it gets. The controls are the data's own earlier half, and "
+        "the later periods shuffled. To get a fact is to be within about 15% of the data's value, "
+        "or within chance."
+    )
+
+
+def table_caption(card: "Scorecard") -> str:
+    """The caption of `card.with_intervals`."""
+    return (
+        "Each fact in the later periods, with the data's 95% interval for these periods. All but "
+        f"the chances of silence and entry describe the {card.n_regular:,} regular series, those "
+        "most often present in the earlier periods. Growth is the change in log10 size, less what "
+        "all series share, and σ is its spread, which goes as size to the power −β. Taylor's "
+        "exponent is that of a series' variance against its mean. Turnover is the share of the "
+        f"largest tenth that is replaced. The long lag is {card.lag} periods."
+    )
+
+
+class Assumption(NamedTuple):
+    measure: str
+    fault: str  # what is so if it fails
+    reading: str  # a sentence, for the check's value
+    needs: str = ""  # without which it is not tested
+
+
+TREND_NEEDS = "6 periods and 20 series"
+ASSUMPTIONS = {
+    "no common drift": Assumption(
+        "change in log10 size",
+        "the series drift together",
+        "Over the window, log10 size changes by {:+z.2f} for all series together.",
+        TREND_NEEDS,
+    ),
+    "stationary spread": Assumption(
+        "relative change",
+        "the spread of sizes changes",
+        "Over the window, the spread of log size changes by {:+z.0%}.",
+        TREND_NEEDS,
+    ),
+    "independent growth": Assumption(
+        "lag-1 correlation, given size",
+        "growth depends on the growth before it",
+        "Among series of the same size, successive growth rates have a correlation of {:z.2f}.",
+        "successive growth rates that vary",
+    ),
+    "no truncation": Assumption(
+        "share of moves lost",
+        "many falls end unseen below the floor",
+        "At these sizes {:.1%} of moves end below the floor and leave no growth rate.",
+        "growth rates",
+    ),
+    "little discarded": Assumption(
+        "share of total size",
+        "much of the volume is left out",
+        "The series that are left out hold {:z.0%} of the total size.",
+    ),
+    "more than counting noise": Assumption(
+        "share due to noise",
+        "size dependence is mostly counting noise",
+        "Counting alone would give {:.0%} of the change in spread with size.",
+        "whole counts, whose spread of growth changes with size",
+    ),
+    "λ determined": Assumption(
+        "λ",
+        "the data leave λ, the size at which series are reborn, open",
+        "The fit takes λ = {:.3g} as the size at which series are reborn.",
+        "a fitted λ",
+    ),
+}
+
+
+def reading(name: str, check: "Check") -> str:
+    """One check as a sentence."""
+    words = ASSUMPTIONS[name]
+    if pd.isna(check.value):
+        return f"Not tested: it takes {words.needs}."
+    sentence = words.reading.format(check.value)
+    if check.verdict == "holds":
+        return sentence
+    return (
+        f"{sentence} {'So' if check.verdict == 'fails' else 'It is unclear whether'} {words.fault}."
+    )
+
+
+def assumptions(table: pd.DataFrame) -> Finding:
+    """The table of `check_assumptions` in a few sentences."""
+
+    def faults(outcome: str) -> list[str]:
+        return [ASSUMPTIONS[name].fault for name in table.index[table["verdict"] == outcome]]
+
+    failed, doubts = faults("fails"), faults("unclear") + faults("not tested")
+    claim = f"None of its {len(table)} assumptions is seen to fail."
+    answer: Verdict = "unclear" if doubts else "yes"
+    if failed:
+        claim = f"They break {len(failed)} of its {len(table)} assumptions: {'; '.join(failed)}."
+        answer = "partly" if len(failed) < len(faults("holds")) else "no"
+    return Finding(
+        "Do the data meet the assumptions of the paper's model?",
+        claim,
+        answer,
+        "An assumption fails where the departure from it is both large and beyond chance.",
+        f"The data cannot tell whether {'; or whether '.join(doubts)}." if doubts else "",
+        {"assumptions_failed": len(failed)},
+        ("assumptions",),
+    )
+
+
+def _listed(phrases: Iterable[str]) -> str:
+    *first, last = phrases
+    return f"{', '.join(first)} and {last}" if first else last

@@ -1,0 +1,221 @@
+"""Any model, fitted on the early periods and judged on the later ones by many facts."""
+
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from numbers import Real
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+from .._arrays import Floats
+from .._seeds import Seed, whole_seed
+from ..errors import InputError
+from ..panel import Panel, require_panel
+from ..stats.facts import FACTS, Fact, Paths
+from ..status import Status
+from ._running import Models, named, runner
+
+CONTROLS = ("other half", "shuffled")
+MIN_PERIODS = 4
+# With less than this, a card is drawn but no conclusion rests on it.
+ENOUGH_PERIODS, ENOUGH_SERIES = 10, 40
+HALF_SAMPLES, SHUFFLES = 20, 9
+# A large panel needs few runs of a model, since each run measures a fact well.
+FEWEST_RUNS, MOST_RUNS, CELLS_IN_ALL_RUNS = 3, 15, 1_000_000
+MAX_CELLS = 50_000_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Scorecard:
+    """What `scorecard` returns. Each table and column has a row per fact."""
+
+    table: pd.DataFrame  # the columns "data", "shuffled", and one for each model
+    other_half: pd.Series  # the same facts in the early periods
+    margin: pd.Series  # half the width of the data's 95% interval
+    tolerance: pd.Series  # how far from the data's value another may lie and still pass
+    groups: pd.Series  # what each fact is about
+    later: Panel  # the periods on which the models were judged
+    n_regular: int
+    lag: int  # the long lag, in periods
+    status: Status
+
+    @property
+    def misses(self) -> pd.DataFrame:
+        """Each control's and model's value less the data's, in tolerances."""
+        values = self.table.drop(columns="data")
+        values.insert(0, "other half", self.other_half)
+        return values.sub(self.table["data"], axis=0).div(self.tolerance, axis=0)
+
+    @property
+    def passed(self) -> pd.DataFrame:
+        """Whether each control and model gets each fact."""
+        return self.misses.abs() <= 1
+
+    @property
+    def shares(self) -> pd.Series:
+        """The share of the facts that each control and model gets."""
+        return self.passed.mean().rename("share of facts")
+
+    @property
+    def with_intervals(self) -> pd.DataFrame:
+        """`table`, with the ends of the data's 95% interval and the other half's values."""
+        data = self.table["data"]
+        added = {"data_low": data - self.margin, "data_high": data + self.margin}
+        first = pd.DataFrame({"data": data, **added, "other half": self.other_half})
+        return first.join(self.table.drop(columns="data"))
+
+    def __repr__(self) -> str:
+        shares = ", ".join(f"{name} {share:.0%}" for name, share in self.shares.items())
+        doubt = "" if self.status.reliable else f" ({self.status})"
+        return f"Share of {len(self.table)} facts, {self.later.span}: {shares}{doubt}"
+
+
+def scorecard(
+    panel: Panel,
+    models: Models,
+    seed: Seed = 0,
+    *,
+    facts: Mapping[str, Callable[[Panel], float]] | None = None,
+    edges: Sequence[float] | None = None,
+) -> Scorecard:
+    """Give each model the first half of the periods, and compare its second half with the data's.
+
+    A model gets a fact if it is within 15% of the data's value (`FACTS` has the exceptions), or as
+    near as two samples of this size come by chance. Two controls are scored alike: the data's
+    other half, and the later periods shuffled.
+
+    Parameters
+    ----------
+    panel
+        All the series of a window, silent ones included.
+    models
+        A dict by name, or a list. Each is a class such as `GrowthModel`, or a function
+        `mine(past, n_periods, rng)` that returns sizes: a row for each series of the panel `past`,
+        a column for each period ahead, and 0 for silent.
+    seed
+        An integer, None or a NumPy Generator.
+    facts
+        Your own, by name. Each is a function from a panel to a number. It is given the later
+        periods of the regular series, those that were present in every early period.
+    edges
+        The size intervals of the paper's model; by default as for `GrowthModel.fit`.
+
+    Returns
+    -------
+    Scorecard
+        With `table`, `with_intervals`, `passed` and `shares`. Facts that these data cannot show
+        are left out.
+
+    Examples
+    --------
+    >>> def frozen(past, n_periods, rng):
+    ...     return np.tile(past.matrix()[:, -1:], n_periods)
+    >>> panel = Panel.from_matrix(np.random.default_rng(0).lognormal(size=(500, 20)))
+    >>> scorecard(panel, [frozen]).passed["frozen"][["typical size", "spread of growth, σ"]]
+    fact
+    typical size            True
+    spread of growth, σ    False
+    Name: frozen, dtype: bool
+    """
+    models, seed = named(models), whole_seed(seed)
+    if taken := {"data", "data_low", "data_high", *CONTROLS} & set(models):
+        raise InputError(f"The card has its own column {taken.pop()!r}. Rename that model.")
+    past, later = _split(panel)
+    early_sizes, later_sizes = np.hsplit(panel.matrix(), [len(past.periods)])
+    lag = max(len(later.periods) // 2, 1)
+    data = _paths(later_sizes, chosen_by=early_sizes, lag=lag)
+    chosen = FACTS | {name: _own_fact(name, fact, later) for name, fact in (facts or {}).items()}
+
+    rng = np.random.default_rng([seed, 1])
+    n_runs = int(np.clip(CELLS_IN_ALL_RUNS // data.all_sizes.size, FEWEST_RUNS, MOST_RUNS))
+    samples = {"data": [data], "shuffled": (_shuffled(data, rng) for _ in range(SHUFFLES))}
+    columns = {name: _measure(chosen, paths).median() for name, paths in samples.items()}
+    for name, model in models.items():
+        runs = runner(name, model, past, edges)(past, len(later.periods), n_runs, seed)
+        seen = (np.where(later.missing, np.nan, run) for run in np.moveaxis(runs, 2, 0))
+        columns[name] = _measure(chosen, (replace(data, all_sizes=run) for run in seen)).median()
+    table = pd.DataFrame(columns).dropna(subset="data").rename_axis("fact")
+    chosen = {name: chosen[name] for name in table.index}
+
+    # Halves drawn without replacement scatter about the whole as the whole does about the truth.
+    halves = _measure(chosen, (_half(data, rng) for _ in range(HALF_SAMPLES)))
+    margin = stdtrit(HALF_SAMPLES - 1, 0.975) * halves.std()
+    about = pd.DataFrame(chosen.values(), table.index)
+    negligible = np.maximum(about["absolute"], about["relative"] * table["data"].abs())
+    # The model learnt from a sample as noisy as the one that judges it, hence the √2.
+    tolerance = np.fmax(negligible, np.sqrt(2) * margin).clip(lower=1e-12)
+
+    other_half = _measure(chosen, [_paths(early_sizes, chosen_by=later_sizes, lag=lag)]).iloc[0]
+    n_regular = int(data.regular.sum())
+    status = Status.THESE_PERIODS if n_regular >= ENOUGH_SERIES else Status.TOO_FEW_SERIES
+    if panel.n_periods < ENOUGH_PERIODS:
+        status = Status.TOO_FEW_PERIODS
+    return Scorecard(
+        table, other_half, margin, tolerance, about["group"], later, n_regular, lag, status
+    )
+
+
+def _split(panel: Panel) -> tuple[Panel, Panel]:
+    """The first half of the usable periods, and the rest."""
+    require_panel(panel)
+    if panel.n_periods < MIN_PERIODS:
+        raise InputError(
+            f"Judging a model on later periods takes at least {MIN_PERIODS} usable periods, and "
+            f"there are {panel.n_periods}. Choose a longer window or a shorter period."
+        )
+    if panel.n_series * len(panel.periods) > MAX_CELLS:
+        raise InputError(
+            f"{panel.n_series:,} series by {len(panel.periods):,} periods is over the scorecard's "
+            f"limit of {MAX_CELLS:,} cells. Take a window or fewer series first."
+        )
+    cut = np.flatnonzero(~panel.missing)[(panel.n_periods - 1) // 2] + 1
+    past, later = panel.between(0, cut), panel.between(cut, len(panel.periods))
+    if past.n_series + later.n_series == panel.n_series:
+        raise InputError("No series is present in both halves of the window. Choose another.")
+    return past, later
+
+
+def _paths(sizes: Floats, chosen_by: Floats, lag: int) -> Paths:
+    """One half's sizes, for the series seen in the other half.
+
+    The regular series are those present throughout the other half, or where these are too few,
+    those present most often. Choosing them by the half that is measured would hide their silences.
+    """
+    presence = np.sum(chosen_by > 0, axis=1)
+    seen = presence > 0
+    least = np.sort(presence[seen])[-ENOUGH_SERIES:][0]
+    return Paths(sizes[seen], presence[seen] >= least, lag)
+
+
+def _shuffled(paths: Paths, rng: np.random.Generator) -> Paths:
+    sizes, usable = paths.all_sizes.copy(), np.flatnonzero(~np.isnan(paths.all_sizes[0]))
+    sizes[:, usable] = sizes[:, rng.permutation(usable)]
+    return replace(paths, all_sizes=sizes)
+
+
+def _half(paths: Paths, rng: np.random.Generator) -> Paths:
+    """A random half of the regular series, and of the others."""
+    order = rng.permutation(len(paths.regular))
+    rows = np.r_[order[paths.regular[order]], order[~paths.regular[order]]][::2]
+    return Paths(paths.all_sizes[rows], paths.regular[rows], paths.lag)
+
+
+def _measure(facts: Mapping[str, Fact], samples: Iterable[Paths]) -> pd.DataFrame:
+    """A row per sample and a column per fact."""
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # NaN says it already
+        rows = [[fact.measure(paths) for fact in facts.values()] for paths in samples]
+    return pd.DataFrame(rows, columns=list(facts), dtype=float).replace([np.inf, -np.inf], np.nan)
+
+
+def _own_fact(name: str, function: Callable[[Panel], float], later: Panel) -> Fact:
+    def measure(paths: Paths) -> float:
+        missing = np.isnan(paths.sizes[0])
+        sizes = np.nan_to_num(paths.sizes)
+        value = function(Panel.from_matrix(sizes, missing=missing, floor=later.floor))
+        if not isinstance(value, Real):
+            raise InputError(f"The fact {name!r} must return one number, not {type(value)}.")
+        return float(value)
+
+    return Fact("your own", measure)
