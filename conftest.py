@@ -14,5 +14,5 @@ def pytest_collection_modifyitems(items):
     if not Path(os.environ.get(DATA) or "unset", "twitter-covid").is_dir():
         reason = f"needs the public data sets in the folder that {DATA} names"
         for item in items:
-            if item.path.name == "09_other_data.ipynb":
+            if item.path.name in ("09_other_data.ipynb", "10_your_model.ipynb"):
                 item.add_marker(pytest.mark.skip(reason=reason))

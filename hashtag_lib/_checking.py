@@ -3,6 +3,7 @@
 import csv
 import math
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import fields
 from datetime import date
 from difflib import get_close_matches
@@ -10,6 +11,8 @@ from numbers import Real
 from os import PathLike
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin
+
+import yaml
 
 from .errors import InputError
 
@@ -47,6 +50,8 @@ def _convert(value: Any, kind: Any) -> Any:
         blank = value is None or (text in ("none", "null") and str not in options)
         if blank and NoneType in options:
             return None
+        if get_origin(options[0]) is dict:
+            return _filter(value) or None
         return _convert(value, int if int in options and isinstance(value, Real) else options[0])
     if get_origin(kind) is tuple:
         return tuple(_convert(item, options[0]) for item in _items(value, options[0]))
@@ -61,6 +66,23 @@ def _convert(value: Any, kind: Any) -> Any:
         if math.isfinite(number) and (kind is float or number.is_integer()):
             return kind(number)
     raise ValueError
+
+
+def _filter(value: Any) -> dict[str, tuple[str, ...]]:
+    """Each column's values as text, from a mapping, from "{sex: [F, M]}" or from "sex=F"."""
+    if isinstance(value, str) and value.lstrip().startswith("{"):
+        with suppress(yaml.YAMLError):
+            value = yaml.load(value, yaml.BaseLoader)  # which leaves 007 and NO as they are
+    elif isinstance(value, str) and "=" in value:
+        column, _, cells = value.partition("=")
+        value = {column.strip(): cells.strip()}
+    if not isinstance(value, Mapping):
+        raise ValueError
+    wanted = {str(column): _items(cells, str) for column, cells in value.items()}
+    for column, cells in wanted.items():
+        if not (column and cells) or any(isinstance(cell, list | dict | None) for cell in cells):
+            raise ValueError
+    return {column: tuple(map(str, cells)) for column, cells in wanted.items()}
 
 
 def _items(value: Any, kind: Any) -> list[Any]:
@@ -81,6 +103,8 @@ def _describe(kind: Any) -> str:
     options = get_args(kind)
     if get_origin(kind) is tuple:
         return f"a list in which each item is {_describe(options[0])}"
+    if get_origin(kind) is dict:
+        return 'columns with the values to keep, as in {"sex": "F", "year": [2020, 2021]} or sex=F'
     if get_origin(kind) is Literal:
         return " or ".join(map(repr, options))
     return " or ".join(_describe(o) for o in options if o is not NoneType) or _WORDS[kind]

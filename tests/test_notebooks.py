@@ -10,9 +10,9 @@ import jupytext
 import nbformat
 import pytest
 
+from hashtag_lib.study._cells import assigned
 from hashtag_lib.study.catalogue import HOME, Notebook
-from hashtag_lib.study.inputs import COMMON
-from hashtag_lib.study.parameters import TYPES, Parameters, assigned
+from hashtag_lib.study.parameters import COMMON, TYPES, Parameters
 
 SCRIPTS = sorted(HOME.glob("notebooks/*.py"))
 each_notebook = pytest.mark.parametrize("script", SCRIPTS, ids=lambda path: path.stem)

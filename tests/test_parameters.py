@@ -31,6 +31,14 @@ from hashtag_lib.study.parameters import TYPES, Parameters, checked
         ("start", datetime.date(2024, 3, 1), "2024-03-01"),
         ("exclude", "2024-03-01,2024-03-02", ("2024-03-01", "2024-03-02")),
         ("decimal", ",", ","),
+        ("tag_column", "name", ("name",)),
+        ("tag_column", "[name, sex]", ("name", "sex")),
+        ("where", "city = Washington, D.C.", {"city": ("Washington, D.C.",)}),
+        ("where", "country=[NL,NO]", {"country": ("NL", "NO")}),
+        ("where", "{country: NO, code: [007, 8]}", {"country": ("NO",), "code": ("007", "8")}),
+        ("where", '{"sex":"F"}', {"sex": ("F",)}),
+        ("other_where", {"year": [2020], "own": True}, {"year": ("2020",), "own": ("True",)}),
+        ("where", {}, None),
     ],
 )
 def test_a_value_is_read_by_its_parameters_type(name, written, meant):
@@ -55,6 +63,9 @@ def test_a_value_is_read_by_its_parameters_type(name, written, meant):
         ("normalise", "maybe", "true or false"),
         ("population", "every", "'persistent' or 'all' or 'cohort'"),
         ("drop", 7, "-r"),
+        ("where", "F", "sex=F"),
+        ("where", "{sex: [F", "sex=F"),
+        ("where", {"sex": []}, "values to keep"),
     ],
 )
 def test_a_wrong_name_or_value_is_refused(name, written, message):

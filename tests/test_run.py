@@ -128,6 +128,41 @@ def test_bad_input_gets_its_message_alone_before_anything_runs(arguments, messag
     assert not Path("out").exists()
 
 
+def test_a_cell_that_the_data_cannot_support_is_left_out_with_the_cells_that_need_it():
+    cells = [
+        "good = 1",
+        'half = 1\nraise hl.InputError("No tail.")',
+        "double = 2 * half",
+        'study.finding("Never.", double=double)',
+        'study.finding(hl.Finding("Asked?", "Yes.", "yes", "Tested.", "Mind.", {"good": good}))',
+    ]
+    notebook("01_cells", "\n\n# %%\n".join(cells))
+    result = call(*RUN)
+    assert result.exit_code == 0
+    assert "Yes. Tested. Mind." in result.stdout
+    entry = summary()["notebooks"]["01_cells"]
+    assert (entry["status"], entry["skipped"]) == ("done", ["No tail."])
+    assert entry["findings"] == ["Yes. Tested. Mind."]
+    assert entry["records"][0].items() >= {"verdict": "yes", "caution": "Mind."}.items()
+    assert numbers("01_cells") == {"good": 1}
+    assert contents("out")["notebooks/01_cells.ipynb"].count(b'"text": "Skipped: this needs') == 2
+
+
+def test_an_edited_parameters_cell_is_obeyed_unless_the_command_overrides_it():
+    Path("counts.csv").write_text(Path("counts.csv").read_text().replace("tag,", "thing,"))
+    edits = 'data = "counts.csv"\ntag_column = "thing"\nstart = "2024-03-03"\nseed = 5'
+    notebook("01_edited", declared=edits)
+    notebook("02_plain")
+    assert call("run", *RUN[2:]).exit_code == 0
+    assert (numbers("01_edited"), numbers("02_plain")) == ({"total": 467}, {"total": 462})
+    assert summary()["parameters"]["start"] == "2024-03-03"
+    assert summary()["notebooks"]["01_edited"]["parameters"] == {"seed": 5}
+    assert call("run", *RUN[2:], "-p", "seed", 1, "-p", "start", "2024-03-01").exit_code == 0
+    assert numbers("01_edited") == numbers("02_plain") == {"total": 901}
+    notebook("02_plain", declared='start = "2024-03-02"')
+    assert "01_edited and 02_plain set start differently" in call("run", *RUN[2:]).stderr
+
+
 def test_a_notebook_that_the_data_cannot_support_stops_alone():
     notebook("01_total")
     notebook("02_stops", 'raise hl.InputError("Too <few> periods.")')
@@ -136,7 +171,7 @@ def test_a_notebook_that_the_data_cannot_support_stops_alone():
     assert result.exit_code == 0
     assert numbers("01_total") == {"total": 900}
     text = Page("out/report.html").text
-    assert "Stopped early: Too <few> periods." in text
+    assert "Left out: Too <few> periods." in text
     assert "Left out: No tail." in text
     assert b"Traceback" not in contents("out")["notebooks/02_stops.ipynb"]
 

@@ -1,5 +1,6 @@
 import warnings
 
+import matplotlib.pyplot as plt
 import pytest
 from matplotlib import font_manager
 
@@ -55,3 +56,20 @@ def test_an_axis_has_plain_values_or_powers_and_never_both(low, high, labels):
     ticks = style.log_axes(ax, "x").get_xticklabels()
     style.finish(ax, None)
     assert [t.get_text() for t in ticks if low < t.get_position()[0] < high] == labels
+
+
+def test_drawing_leaves_the_users_settings_alone():
+    @style.styled
+    def plot():
+        ax = style.canvas()
+        ax.set_title(style.legible(ax, "东京 $x^$"))
+        return style.label(ax, x="{Size} x(t)", y="Share of {series}")
+
+    plt.close(plt.figure())  # Matplotlib picks its backend
+    with plt.rc_context({"font.size": 20, "axes.spines.top": True}):
+        before = dict(plt.rcParams)
+        ax = style.reword(plot(), size="$ per $x^$", series="firms")
+        style.render(style.finish(ax, Source(title="$x^$")), ["png", "pdf"])
+        assert dict(plt.rcParams) == before
+    assert not ax.spines.top.get_visible()
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("$ per $x^$ x(t)", "Share of firms")

@@ -14,6 +14,7 @@ MAX_LABELS = 24
 MAX_KEYS = 10
 
 
+@style.styled
 def comparison(labels: pd.DataFrame, numbers: pd.DataFrame) -> Any:
     """A panel per quantity: the first parameter runs down the side, and the others set the colour.
 

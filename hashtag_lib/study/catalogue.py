@@ -1,20 +1,24 @@
 """Finding the notebooks, and copying them out for editing."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import jupytext
 import nbformat
 
 from .._checking import refuse_unknown
 from ..errors import InputError
-from .parameters import assigned
+from ._cells import assigned
+from .inputs import STORED_AS, locate
+from .parameters import COMMON, SECOND_SIDE, SHARED, TYPES, changed, checked
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries these folders inside the package; a checkout has them beside it.
 HOME = _PACKAGE if (_PACKAGE / "notebooks").is_dir() else _PACKAGE.parent
-NOT_OF_ONE_STUDY = "09_other_data"
+NOT_OF_ONE_STUDY = {"09_other_data", "10_your_model"}
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python"},
@@ -26,27 +30,63 @@ class Notebook:
     name: str
     title: str
     declared: tuple[str, ...]  # the names in its parameters cell
+    edits: dict[str, Any]  # the parameters that this cell moves from their defaults
+    takes: set[str]  # the parameters that can make a difference to it
     text: str  # in the .ipynb format, with no outputs
 
     @classmethod
     def read(cls, path: Path) -> "Notebook":
         try:
             cells = jupytext.read(path).cells
-            tagged = [cell for cell in cells if "parameters" in cell.metadata.get("tags", [])]
-            declared = assigned(tagged[0].source) if tagged else []
-        except (ValueError, SyntaxError) as error:
+        except ValueError as error:
             raise InputError(f"{path} cannot be read as a notebook: {error}") from None
+        code = [cell for cell in cells if cell.cell_type == "code"]
+        tagged = [cell for cell in code if "parameters" in cell.metadata.get("tags", [])]
         if not tagged:
             raise InputError(f'{path} needs a cell tagged "parameters".')
+        edits = _edits(tagged[0].source, path)
+        declared = assigned(tagged[0].source)
+        words = set(re.findall(r"\w+", "\n".join(cell.source for cell in code)))
+        takes = {*COMMON, *declared, *(words & TYPES.keys())}
+        takes |= {*SECOND_SIDE} if takes & {*SECOND_SIDE} else set()
+
         for number, cell in enumerate(cells):
             cell.id = f"cell-{number}"
             cell.metadata = {k: v for k, v in cell.metadata.items() if k == "tags"}
-            if cell.cell_type == "code":
-                cell.update(outputs=[], execution_count=None)
+        for cell in code:
+            cell.update(outputs=[], execution_count=None)
         prose = (cell.source for cell in cells if cell.cell_type == "markdown")
         title = next(prose, path.stem).partition("\n")[0].lstrip("# ")
         plain = nbformat.v4.new_notebook(cells=cells, metadata=METADATA)
-        return cls(path.stem, title, tuple(declared), nbformat.writes(plain))
+        return cls(path.stem, title, tuple(declared), edits, takes, nbformat.writes(plain))
+
+
+def _edits(cell: str, path: Path) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    try:
+        exec(cell, values)
+        edits = changed(checked({name: values[name] for name in TYPES if name in values}))
+    except Exception as error:
+        alone = "" if isinstance(error, InputError) else " That cell must run on its own."
+        raise InputError(f"In the parameters cell of {path}: {error}{alone}") from None
+    edits.pop("out", None)  # a run has its own folder
+    return edits | {name: locate(edits[name], path.parent) for name in STORED_AS if name in edits}
+
+
+def settle(notebooks: Sequence[Notebook], given: Mapping[str, Any]) -> dict[str, Any]:
+    """`given`, and what any of the parameters cells says about the data, which all share."""
+    shared: dict[str, Any] = {}
+    setter = {}
+    for notebook in notebooks:
+        for name, value in notebook.edits.items():
+            if name in SHARED and name not in given:
+                if shared.setdefault(name, value) != value:
+                    raise InputError(
+                        f"{setter[name]} and {notebook.name} set {name} differently, and a study "
+                        f"has only one. Make them agree, or choose with -p {name} VALUE."
+                    )
+                setter[name] = notebook.name
+    return {**shared, **given}
 
 
 def find(folder: Path | None = None, only: Sequence[str] = ()) -> list[Notebook]:
@@ -60,10 +100,11 @@ def find(folder: Path | None = None, only: Sequence[str] = ()) -> list[Notebook]
             f"{folder} holds no notebook named like 04_growth.ipynb. "
             "`hashtag-study init DIR` puts copies in DIR/notebooks."
         )
-    numbered = {name[:2]: name for name in paths}
+    # Where two share a number, the user's own is meant.
+    numbered = {name[:2]: name for name in sorted(paths, key=lambda n: n not in NOT_OF_ONE_STUDY)}
     wanted = {numbered.get(name.zfill(2), name) for name in only}
     refuse_unknown(wanted, paths, "notebook")
-    return [Notebook.read(paths[name]) for name in sorted(wanted or {*paths} - {NOT_OF_ONE_STUDY})]
+    return [Notebook.read(paths[name]) for name in sorted(wanted or {*paths} - NOT_OF_ONE_STUDY)]
 
 
 def copies() -> dict[str, bytes]:

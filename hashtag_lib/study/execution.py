@@ -17,7 +17,9 @@ import papermill
 
 from ..errors import InputError
 from .catalogue import METADATA, Notebook
+from .inputs import Inputs
 from .kernels import Kernel
+from .results import Outcome
 
 Status = Literal["done", "stopped", "failed"]
 
@@ -31,27 +33,10 @@ class Task:
     parameters: Mapping[str, Any]
     inputs: Mapping[str, bytes]  # files to lay beside the notebooks' folder
 
-
-@dataclass(frozen=True)
-class Outcome:
-    """A notebook is "stopped" by data that cannot support it, and "failed" by anything else."""
-
-    status: Status
-    message: str
-    records: list[dict[str, Any]]  # what it showed through its Study, in order
-    files: dict[str, bytes]
-
-    def texts(self, kind: str) -> list[str]:
-        return list(dict.fromkeys(r["text"] for r in self.records if r["kind"] == kind))
-
-    def summary(self) -> dict[str, Any]:
-        return {
-            "status": self.status,
-            "message": self.message,
-            "findings": self.texts("finding"),
-            "skipped": self.texts("skipped"),
-            "numbers": {k: v for r in self.records for k, v in r.get("numbers", {}).items()},
-        }
+    @classmethod
+    def of(cls, notebook: Notebook, settings: Mapping[str, Any], inputs: Inputs) -> "Task":
+        """`settings` take the place of what the notebook's parameters cell says."""
+        return cls(notebook, *inputs.hand_over({**notebook.edits, **settings}, notebook.takes))
 
 
 def execute(task: Task) -> Outcome:

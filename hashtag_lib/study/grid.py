@@ -11,8 +11,7 @@ import yaml
 
 from .._checking import refuse_unknown
 from ..errors import InputError
-from .catalogue import Notebook, find
-from .inputs import COMMON
+from .catalogue import Notebook, find, settle
 from .parameters import READING, checked
 
 MAX_POINTS = 10_000
@@ -59,17 +58,21 @@ class Grid:
         fixed = checked(plan["parameters"] | dict(given), declared)
         axes = [[checked(choice, declared) for choice in axis] for axis in axes]
         varied = [name for axis in axes for name in {k: 0 for choice in axis for k in choice}]
+        taken = {*READING}.union(*(notebook.takes for notebook in notebooks))
         for name in varied:
-            if name == "out" or name not in {*COMMON, *READING, *declared}:
+            if name == "out" or name not in taken:
                 raise InputError(f"Varying {name} would change nothing in the chosen notebooks.")
             if name in fixed or varied.count(name) > 1:
                 raise InputError(f"{name} is set twice. Give it one place in the sweep.")
         points = [{k: v for part in parts for k, v in part.items()} for parts in product(*axes)]
-        return cls(notebooks, fixed, points)
+        settled = settle(notebooks, fixed | dict.fromkeys(varied))
+        return cls(notebooks, {k: v for k, v in settled.items() if k not in varied}, points)
 
 
 def _axis(name: str, values: Any) -> list[dict[str, Any]]:
-    """A value that is a mapping sets several parameters together."""
+    """A value that is a mapping sets several parameters together, unless it is a filter."""
     if not (isinstance(values, list) and values):
         raise InputError(f"Under grid, {name} needs a list of values, such as [1, 2, 3].")
+    if name in ("where", "other_where"):
+        return [{name: value} for value in values]
     return [value if isinstance(value, dict) else {name: value} for value in values]

@@ -3,35 +3,48 @@
 import io
 from collections.abc import Mapping
 from dataclasses import asdict, replace
+from pathlib import Path
 from typing import Any
 
 import hashtag_lib as hl
 
 from ..errors import InputError
 from ..panel import Panel
+from ..sources import public, synthetic
 from ..sources.files import checksum, find
 from ..sources.stored import write_panel
 from ..stats.population import without
-from .catalogue import Notebook
-from .execution import Task
 from .parameters import READING, Parameters
 
-# Every Study obeys these, whether or not its notebook lists them.
-COMMON = ("data", "start", "end", "population", "normalise", "drop", "edges", "seed", "out")
 STORED_AS = {"data": "panel.parquet", "other": "other.parquet"}
 
 
-class Inputs:
-    def __init__(self) -> None:
-        self._read: dict[tuple[Any, ...], tuple[Panel, bytes] | InputError] = {}
+def is_named(data: str) -> bool:
+    return data in (synthetic.NAME, *public.NAMES)
 
-    def read(self, data: str, parameters: Parameters) -> tuple[Panel, bytes]:
+
+def locate(data: str, notebooks: Path) -> str:
+    """A path in a parameters cell starts beside the notebook, or else above a folder notebooks."""
+    if is_named(data):
+        return data
+    folders = [notebooks, notebooks / ".."] if notebooks.resolve().name == "notebooks" else []
+    places = (str(folder / Path(data).expanduser()) for folder in folders or [notebooks])
+    return next((place for place in places if find(place)), data)
+
+
+class Inputs:
+    """The inputs of one run or sweep."""
+
+    def __init__(self) -> None:
+        self._read: dict[str, tuple[Panel, bytes] | InputError] = {}
+
+    def read(self, parameters: Parameters) -> tuple[Panel, bytes]:
         """The whole input, before any window, drop or normalising, and its stored form."""
-        key = (data, *parameters.reading.values())
+        key = repr((parameters.data, parameters.reading))
         if key not in self._read:
             try:
-                panel, stored = hl.load(data, **parameters.reading), io.BytesIO()
-                digest = panel.source.checksum or checksum(find(data))
+                panel, stored = hl.load(parameters.data, **parameters.reading), io.BytesIO()
+                digest = panel.source.checksum or checksum(find(parameters.data))
                 panel = replace(panel, source=replace(panel.source, checksum=digest))
                 write_panel(panel, stored)
                 self._read[key] = panel, stored.getvalue()
@@ -42,17 +55,24 @@ class Inputs:
         return found
 
     def window(self, parameters: Parameters) -> Panel:
-        whole = without(self.read(parameters.data, parameters)[0], parameters.drop)
-        return parameters.window(whole)
+        return parameters.window(without(self.read(parameters)[0], parameters.drop))
 
-    def task(self, notebook: Notebook, given: Mapping[str, Any]) -> Task:
-        """With paths relative to the notebook, so that it runs again wherever its folder goes."""
-        parameters = Parameters.among(given)
-        taken = {*COMMON, *notebook.declared} - {*READING}
-        values = {k: v for k, v in {**asdict(parameters), **given}.items() if k in taken}
-        files = {}
-        for name, file in STORED_AS.items():
-            if values.get(name):
-                files[file] = self.read(values[name], parameters)[1]
-                values[name] = f"../{file}"
-        return Task(notebook, values | {"out": ".."}, files)
+    def hand_over(
+        self, settings: Mapping[str, Any], takes: set[str]
+    ) -> tuple[dict[str, Any], dict[str, bytes]]:
+        """The values for a notebook that `takes` these parameters, and the files that they name.
+
+        Paths are relative to the notebook, so that it runs again wherever its folder goes.
+        """
+        parameters = Parameters.among(settings)
+        values = {**asdict(parameters), **settings, "out": ".."}
+        # The reading options have done their work, and a stored panel would refuse them.
+        values |= {name: getattr(Parameters, name) for name in (*READING, "other_where")}
+        values["data"] = f"../{STORED_AS['data']}"
+        files = {STORED_AS["data"]: self.read(parameters)[1]}
+        if "other" in takes and (parameters.other or parameters.other_where):
+            second = parameters.second_side(self.window(parameters))
+            values["other"] = f"../{STORED_AS['other']}"
+            values |= {"other_start": second.start, "other_end": second.end}
+            files[STORED_AS["other"]] = self.read(second)[1]
+        return {name: value for name, value in values.items() if name in takes}, files

@@ -1,10 +1,13 @@
 """A notebook's link to its study: the data that its parameters select, and its outputs."""
 
+import ast
 import html
 import math
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
+from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -20,24 +23,40 @@ from ..intervals import Intervals
 from ..panel import Panel
 from ..stats.population import choose, normalised, without
 from ..stats.resampling import Estimate
+from . import _cells
+from .inputs import locate
 from .outputs import Folder
-from .parameters import TYPES, Parameters, assigned
-from .tables import NO_MATH, csv_bytes, table_views
+from .parameters import SECOND_SIDE, TYPES, Parameters
+from .tables import csv_bytes, table_views
 
 
 class Study:
-    """Built from a notebook's `globals()` just after its parameters cell.
+    """The data that a notebook's parameters select, and the way into its report.
 
-    What it shows carries a record in its metadata, from which a run assembles the report.
+    Once there is a Study, a cell that raises `InputError` is left out with its reason, cells that
+    need its variables are skipped, and the rest of the notebook goes on.
+
+    Parameters
+    ----------
+    namespace
+        The notebook's `globals()`. Any variable that is named like a parameter sets it.
+
+    Examples
+    --------
+    >>> study = Study({"data": "weibo-like", "start": "2021-08-05"})
+    >>> study.window.n_periods, study.parameters.population
+    (14, 'persistent')
     """
 
     def __init__(self, namespace: Mapping[str, Any]) -> None:
-        _refuse_misspelt(namespace.get("In", []))
-        self.parameters = Parameters.among(namespace)
+        _cells.watch()
+        self.parameters = Parameters.among(_chosen(namespace))
+        if "data" in namespace:
+            _ = self.window  # an input that cannot be read stops the notebook here
 
     def read(self, data: str) -> Panel:
         """An input, over all its periods, less the series that `drop` matches."""
-        return without(hl.load(data, **self.parameters.reading), self.parameters.drop)
+        return self._read(data, self.parameters)
 
     @cached_property
     def whole(self) -> Panel:
@@ -48,6 +67,15 @@ class Study:
     def window(self) -> Panel:
         """Every series in the study's periods, as counted."""
         return self.parameters.window(self.whole)
+
+    @cached_property
+    def other(self) -> Panel | None:
+        """The window to compare with, as counted. None unless an `other…` parameter is set."""
+        if all(getattr(self.parameters, name) is None for name in SECOND_SIDE):
+            return None
+        second = self.parameters.second_side(self.window)
+        same = (second.data, second.where) == (self.parameters.data, self.parameters.where)
+        return second.window(self.whole if same else self._read(second.data, second))
 
     @cached_property
     def panel(self) -> Panel:
@@ -61,18 +89,35 @@ class Study:
 
     @cached_property
     def intervals(self) -> Intervals:
+        """The size intervals."""
         return Intervals.fit(self.kept, self.parameters.edges)
 
     def say(self, *sentences: str) -> None:
-        """Show sentences computed from the data."""
-        _show_text(" ".join(filter(None, sentences)), kind="remark")
+        """Show sentences computed from the data. They stay out of the report."""
+        _cells.show(" ".join(filter(None, sentences)), kind="remark")
 
     def finding(self, text: Finding | str, **numbers: Estimate | float | str | None) -> None:
-        """Show a conclusion, which also goes to the report; `numbers` go to summary.json."""
-        if isinstance(text, Finding):
-            numbers = {**text.numbers, **numbers}
-            text = text.text
-        _show_text(text, kind="finding", numbers={k: _record(v) for k, v in numbers.items()})
+        """Show a conclusion, which also goes to the terminal, the report and summary.json.
+
+        Parameters
+        ----------
+        text
+            A `Finding`, or a plain sentence.
+        **numbers
+            Further values for summary.json and sweeps, by name.
+        """
+        found = text if isinstance(text, Finding) else Finding("", text)
+        parts = [html.escape(found.claim), html.escape(found.test)]
+        if found.question:
+            parts.insert(0, f"<strong>{html.escape(found.question)}</strong>")
+        if found.caution:
+            parts.append(f"<em>{html.escape(found.caution)}</em>")
+        numbers = {**found.numbers, **numbers}
+        record = vars(found) | {
+            "evidence": list(found.evidence),
+            "numbers": {name: _number(value) for name, value in numbers.items()},
+        }
+        _cells.show(found.text, " ".join(filter(None, parts)), kind="finding", **record)
 
     def figure(self, name: str, drawn: Any, caption: str, stamp: bool = True) -> None:
         """Show the figure that holds the axes `drawn`, and save it as PNG and PDF.
@@ -81,49 +126,85 @@ class Study:
         """
         from ..plots import style
 
+        if stamp:
+            style.reword(drawn, **self._words)
         figure = style.finish(drawn, self.whole.source if stamp else None)
         images = style.render(figure, ("png", "pdf") if self.parameters.out else ("png",))
         self._save({f"figures/{name}.{suffix}": image for suffix, image in images.items()})
         width = round(figure.get_figwidth() * 96)
         shown = {"image/png": images["png"], "text/plain": name}
         display(shown, raw=True, metadata={"image/png": {"width": width}})
+        # The key depends on the installed fonts, so it stays out of the text that nbval compares.
+        full = f"{caption} {style.key(figure)}".strip()
         kind = "figure" if stamp else "illustration"
-        _show_text(caption, style.key(figure), kind=kind, name=name, width=width)
+        _cells.show(caption, html.escape(full), kind=kind, name=name, width=width, text=full)
 
     def table(self, name: str, table: pd.DataFrame, caption: str, digits: int = 3) -> None:
         """Show a table rounded to `digits`, and save it in full as CSV."""
         self._save({f"tables/{name}.csv": csv_bytes(table)})
         display(table_views(table, digits), raw=True)
-        _show_text(caption, kind="table", name=name)
+        _cells.show(caption, kind="table", name=name, digits=digits)
 
     @contextmanager
     def attempt(self) -> Iterator[None]:
-        """Where the data cannot support a step, say why and let the notebook go on."""
+        """Leave out a part of a cell if the data cannot support it, and go on with the cell."""
         try:
             yield
         except InputError as error:
-            _show_text(str(error), kind="skipped")
+            _cells.show_left_out(error)
+
+    @cached_property
+    def _words(self) -> dict[str, str]:
+        from ..plots import style
+
+        chosen = {"size": self.parameters.size_label, "series": self.parameters.series_label}
+        return style.words_of(self.whole) | {k: word for k, word in chosen.items() if word}
+
+    def _read(self, data: str, parameters: Parameters) -> Panel:
+        return without(hl.load(locate(data, Path()), **parameters.reading), parameters.drop)
 
     def _save(self, files: Mapping[str, bytes]) -> None:
         if self.parameters.out:
-            Folder(self.parameters.out, "notebook", [self.parameters.data]).write(files)
+            inputs = [locate(self.parameters.data, Path())]
+            Folder(self.parameters.out, "notebook", inputs).write(files)
+
+
+def _chosen(namespace: Mapping[str, Any]) -> dict[str, Any]:
+    """The parameters in a notebook's namespace. IPython keeps the cells that ran in `In`."""
+    cells = namespace.get("In", [])
+    _refuse_misspelt(cells)
+    chosen = {}
+    for name in TYPES.keys() & namespace.keys():
+        value = namespace[name]
+        if not (callable(value) or isinstance(value, ModuleType)):
+            chosen[name] = value
+        else:  # an import, as of math's floor, may have hidden what an earlier cell set
+            for cell in cells:
+                chosen |= {k: v for k, v in _constants(cell).items() if k == name}
+    return chosen
+
+
+def _constants(cell: str) -> dict[str, Any]:
+    """What a cell assigns in lines such as `floor = 10`."""
+    found = {}
+    with suppress(SyntaxError):
+        for line in ast.parse(cell).body:
+            if isinstance(line, ast.Assign) and isinstance(line.targets[0], ast.Name):
+                with suppress(ValueError):
+                    found[line.targets[0].id] = ast.literal_eval(line.value)
+    return found
 
 
 def _refuse_misspelt(cells: list[str]) -> None:
     """Papermill only warns of an unknown name. Its cell follows the notebook's own parameters."""
     for at, cell in enumerate(cells):
         if cell.startswith("# Parameters\n") and at > 1:
-            refuse_unknown(assigned(cell), [*TYPES, *assigned(cells[at - 1])], "parameter")
+            known = [*TYPES, *_cells.assigned(cells[at - 1])]
+            refuse_unknown(_cells.assigned(cell), known, "parameter")
 
 
-def _show_text(text: str, key: str = "", **record: Any) -> None:
-    # The key depends on the installed fonts, so it stays out of the text that nbval compares.
-    full = f"{text} {key}".strip()
-    shown = {"text/html": f'<p class="{NO_MATH}">{html.escape(full)}</p>', "text/plain": text}
-    display(shown, raw=True, metadata={"study": record | {"text": full}})
-
-
-def _record(number: Any) -> dict[str, Any]:
+def _number(number: Any) -> dict[str, Any]:
+    """As JSON holds it, with null for a value that is not finite."""
     if isinstance(number, Estimate):
         parts = {k: getattr(number, k) for k in ("value", "low", "high", "n", "series", "status")}
     else:

@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from itertools import pairwise
 from typing import Any, Literal
 
@@ -22,6 +22,8 @@ class Parameters(ReadOptions):
     drop: tuple[str, ...] = ()
     edges: tuple[float, ...] | None = None
     xmin: float | None = None
+    size_label: str | None = None
+    series_label: str | None = None
     # 02_classification
     cycle: int | None = None
     shuffles: int = 999
@@ -36,6 +38,7 @@ class Parameters(ReadOptions):
     tag: str | None = None
     # 08_change
     other: str | None = None
+    other_where: dict[str, tuple[str, ...]] | None = None
     other_start: str | int | None = None
     other_end: str | int | None = None
 
@@ -53,9 +56,33 @@ class Parameters(ReadOptions):
         """From `start` to `end`, and as long as the paper's where either is left open."""
         return whole.window(self.start, self.end, PAPER_PERIODS)
 
+    def second_side(self, first: Panel) -> "Parameters":
+        """The parameters that select what the window `first` is compared with."""
+        start, end = self.other_start, self.other_end
+        if (self.other, start, end) == (None, None, None):  # another group in the same periods
+            start, end = first.label(0), first.label(-1)
+        where = self.other_where or self.where
+        return replace(self, data=self.other or self.data, where=where, start=start, end=end)
+
 
 TYPES: dict[str, Any] = {field.name: field.type for field in fields(Parameters)}
 READING = tuple(field.name for field in fields(ReadOptions) if field.name not in ("start", "end"))
+SECOND_SIDE = ("other", "other_where", "other_start", "other_end")
+# These say what the data are, so that one study has one value of each.
+SHARED = ("data", "start", "end", "drop", *READING, *SECOND_SIDE)
+# Every Study obeys these, whether or not its notebook names them.
+COMMON: tuple[str, ...] = (
+    "data",
+    "start",
+    "end",
+    "drop",
+    "population",
+    "normalise",
+    "edges",
+    "seed",
+    "out",
+)
+COMMON += ("size_label", "series_label")
 RANGES = {
     "seed": (0, 2**32 - 1),
     "cycle": (2, 10_000),
@@ -82,10 +109,9 @@ def checked(given: Mapping[str, Any], extra: Collection[str] = ()) -> dict[str, 
     return {name: known[name] if name in TYPES else _literal(given[name]) for name in given}
 
 
-def assigned(source: str) -> list[str]:
-    """The names that a parameters cell assigns."""
-    nodes = ast.walk(ast.parse(source))
-    return [n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
+def changed(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of the checked `values` that are not at their defaults."""
+    return {k: v for k, v in values.items() if k not in TYPES or v != getattr(Parameters, k)}
 
 
 def _check_range(name: str, value: Any, given: Any) -> None:

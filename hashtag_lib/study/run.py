@@ -10,11 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from .catalogue import Notebook
+from .catalogue import Notebook, settle
+from .execution import Task
 from .inputs import STORED_AS, Inputs
 from .outputs import Folder, json_bytes
 from .parameters import Parameters
-from .report import Section, page
+from .report import report
+from .results import Results, Section
 from .workers import execute_all
 
 PACKAGES = ("hashtag-study", "numpy", "scipy", "pandas", "numba", "duckdb", "pyarrow", "matplotlib")
@@ -31,6 +33,7 @@ class Result:
 
 def run(notebooks: Sequence[Notebook], given: Mapping[str, Any], out: Path | None = None) -> Result:
     """`given` holds checked parameters. A failed run goes to `out`/failed, and replaces nothing."""
+    given = settle(notebooks, given)
     parameters, inputs = Parameters.among(given), Inputs()
     out = out or Path("results", re.sub(r"[^\w-]+", "", Path(parameters.data).stem) or "data")
     sources = list(filter(None, (parameters.data, parameters.other)))
@@ -40,11 +43,11 @@ def run(notebooks: Sequence[Notebook], given: Mapping[str, Any], out: Path | Non
 
     window = inputs.window(parameters)
     # The later notebooks are the slower ones, so they start first.
-    tasks = [inputs.task(notebook, given) for notebook in reversed(notebooks)]
-    finished = {tasks[at].notebook: outcome for at, outcome in execute_all(tasks)}
-    outcomes = {notebook: finished[notebook] for notebook in notebooks}
+    tasks = [Task.of(notebook, given, inputs) for notebook in reversed(notebooks)]
+    finished = {tasks[at].notebook.name: outcome for at, outcome in execute_all(tasks)}
+    outcomes = {notebook.name: finished[notebook.name] for notebook in notebooks}
     if all(outcome.status == "stopped" and not outcome.records for outcome in outcomes.values()):
-        raise InputError(outcomes[notebooks[0]].message)
+        raise InputError(outcomes[notebooks[0].name].message)
 
     files = {name: content for task in tasks for name, content in task.inputs.items()}
     for outcome in outcomes.values():
@@ -59,19 +62,22 @@ def run(notebooks: Sequence[Notebook], given: Mapping[str, Any], out: Path | Non
         "parameters": settings,
         "versions": versions(),
     }
-    results = {notebook.name: outcome.summary() for notebook, outcome in outcomes.items()}
-    files["summary.json"] = json_bytes(about | {"notebooks": results})
-    sections = [Section(*pair) for pair in outcomes.items()]
-    changed = {k: v for k, v in settings.items() if v != getattr(Parameters, k, None)}
-    facts = {"Input checksum": source.checksum, **changed, **about["versions"]}
-    files["report.html"] = page(source, [repr(window), *source.notes], sections, facts)
+    sections = [
+        Section(
+            n.name, n.title, outcomes[n.name], {k: v for k, v in n.edits.items() if k not in given}
+        )
+        for n in notebooks
+    ]
+    entries = {s.name: s.outcome.summary() | {"parameters": s.parameters} for s in sections}
+    files["summary.json"] = json_bytes(about | {"notebooks": entries})
+    pages, lines = report(Results(window, settings, versions(), sections))
+    files |= pages
 
     failed = any(outcome.status == "failed" for outcome in outcomes.values())
     if failed:
         folder = Folder(out / "failed", "run", sources)
     folder.write(files, replace_all=True)
-    lines = [repr(window), *filter(None, (section.headline for section in sections))]
-    return Result(lines, folder.path / "report.html", failed)
+    return Result([repr(window), *lines], folder.path / "report.html", failed)
 
 
 @cache

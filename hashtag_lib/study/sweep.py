@@ -12,11 +12,13 @@ import pandas as pd
 
 from ..errors import InputError
 from ..panel import Source
-from .execution import Outcome, Task
+from ..reading import group_name
+from .execution import Task
 from .grid import Grid
 from .inputs import STORED_AS, Inputs
 from .outputs import FORMAT_VERSION, Folder, json_bytes
 from .parameters import Parameters
+from .results import Outcome
 from .run import Result, versions
 from .tables import csv_bytes
 from .workers import code_digest, execute_all
@@ -42,7 +44,7 @@ def sweep(grid: Grid, out: Path, scheduler: str | None = None) -> Result:
         try:
             sources[at] = inputs.window(Parameters.among(given)).source
             for notebook in grid.notebooks:
-                task = inputs.task(notebook, given)
+                task = Task.of(notebook, given, inputs)
                 places[at, notebook.name] = place = f"points/{notebook.name}-{_fingerprint(task)}"
                 tasks[place] = task
         except InputError as error:
@@ -113,6 +115,8 @@ def _labels(grid: Grid) -> pd.DataFrame:
     """A row per point and a column per varied parameter."""
 
     def label(value: Any) -> Any:
+        if isinstance(value, dict):
+            return group_name(value)
         if isinstance(value, tuple | list):
             return f"[{', '.join(str(label(item)) for item in value)}]"
         return int(value) if isinstance(value, float) and value.is_integer() else value

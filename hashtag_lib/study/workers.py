@@ -10,8 +10,9 @@ from pathlib import Path
 
 from .._parallel import progress, thread_count
 from ..errors import InputError
-from .execution import Outcome, Task, execute
+from .execution import Task, execute
 from .kernels import nursery
+from .results import Outcome
 
 MAX_KERNELS = 8
 SCHEDULER_SECONDS = 10
