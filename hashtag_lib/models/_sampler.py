@@ -108,17 +108,18 @@ def _advance_block(
 ) -> None:
     """Run one block of series, and write their last sizes to `paths`."""
     x, floor, first_kept = starts.copy(), edges[0], n_steps - paths.shape[1]
-    span, index = np.empty(len(x), np.uint64), np.empty(len(x), np.uint32)
-    b, carried = np.empty(len(x), np.float32), np.zeros(len(x), np.int64)
+    span, index = np.empty(len(x), np.uint64), np.empty(len(x), np.uint64)
+    bits, b = np.empty(len(x), np.uint32), np.empty(len(x), np.float32)
+    carried = np.zeros(len(x), np.int64)
     for step in range(n_steps):
         step_bits = _splitmix64(block_key, step)
         reborn = rebirths[step_bits >> uint64(64 - REBIRTH_BITS) :]
 
         _find_pools(x, edges, spans, span)
         for j in range(len(x)):
-            index[j] = _hash32(series_keys[j] ^ uint32(step_bits))
+            bits[j] = _hash32(series_keys[j] ^ uint32(step_bits))
         for j in range(len(x)):
-            index[j] = _uniform_index(index[j], span[j] >> uint64(32), uint32(span[j]))
+            index[j] = _uniform_index(bits[j], span[j] >> uint64(32), uint32(span[j]))
         for j in range(len(x)):
             b[j] = rates[index[j]]
 
@@ -185,17 +186,11 @@ def _splitmix64(key: Any, position: int) -> Any:
 
 @njit(inline="always")
 def _hash32(z: Any) -> Any:
-    """Wellons's lowbias32 hash.
-
-    Numba's operators would widen each result to 64 bits. NumPy's functions keep it in 32, which
-    makes the hash over three times as fast.
-    """
+    """Wellons's lowbias32 hash. The casts keep it in 32 bits, which doubles a vector's lanes."""
     z = uint32(z)
-    z = np.bitwise_xor(z, np.right_shift(z, uint32(16)))
-    z = np.multiply(z, uint32(0x7FEB352D))
-    z = np.bitwise_xor(z, np.right_shift(z, uint32(15)))
-    z = np.multiply(z, uint32(0x846CA68B))
-    return np.bitwise_xor(z, np.right_shift(z, uint32(16)))
+    z = uint32(uint32(z ^ (z >> uint32(16))) * uint32(0x7FEB352D))
+    z = uint32(uint32(z ^ (z >> uint32(15))) * uint32(0x846CA68B))
+    return uint32(z ^ (z >> uint32(16)))
 
 
 def sample(process: Any, *job: Any, **options: Any) -> Floats:
