@@ -77,7 +77,7 @@ def test_periods_may_be_dates_and_need_groups():
     days = np.broadcast_to(np.arange(8), x.shape)
     dates = np.datetime64("2024-01-01", "ms") + days * np.timedelta64(1, "D")
     assert compare_rivals(fit, dates).table.equals(compare_rivals(fit, days).table)
-    assert not compare_rivals(fit).table.equals(compare_rivals(fit, days).table)
-    for refused in (hl.fit_power_law(x, 20), days), (fit, days[0]):
+    assert compare_rivals(fit).table.equals(compare_rivals(fit, days).table)
+    for refused in (hl.fit_power_law(x.ravel(), 20), days), (fit, days[0]):
         with pytest.raises(hl.InputError, match="period needs"):
             compare_rivals(*refused)

@@ -154,8 +154,8 @@ def _tested(p: PValue) -> tuple[Verdict, str]:
     if p.tested.status != Status.OK:
         return "unclear", f"With {values}, a test of the power law ({p_text(p)}) says little."
     return "yes", (
-        f"A power law fits ({p_text(p)}), though a test on {values} is too weak to rule out "
-        "a log-normal."
+        f"A power law fits ({p_text(p)}), though a test on {values} may pass other laws too, such "
+        "as a log-normal."
     )
 
 

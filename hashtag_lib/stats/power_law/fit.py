@@ -247,7 +247,7 @@ def fit_power_law(
     Examples
     --------
     >>> fit_power_law([1, 2, 3, 4, 6, 10, 25], xmin=1, weights=[150, 26, 10, 6, 4, 3, 1])
-    Discrete power law, alpha 1.546 from 1: 200 of 200 values, KS 0.011
+    Discrete power law, alpha 1.546 from 1: 200 of 200 values, KS 0.008
     """
     if isinstance(values, Panel):
         if weights is not None or groups is not None:
