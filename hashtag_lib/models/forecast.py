@@ -1,6 +1,6 @@
 """Draws of the future of each series, and the questions that they answer."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 
@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from .._arrays import Floats
+from .._seeds import Seed, whole_seed
 from ..errors import InputError
 from ..panel import Panel, require_panel
-from ._sampler import MAX_KEPT_SIZES, sample
-from .process import Process
+from .process import MAX_KEPT_SIZES, Process
 
 FAN = (0.025, 0.1, 0.25, 0.5, 0.75, 0.9, 0.975)
 
@@ -80,15 +80,6 @@ def position(panel: Panel, name: str) -> int:
     raise InputError(f"No series is called {name!r} from {panel.span}.{hint}")
 
 
-def columns(panel: Panel) -> Iterator[tuple[int, Floats]]:
-    """Each usable period's position and sizes, 0 for silent, without building the full table."""
-    for period, cells in enumerate(panel.cells_by_period()):
-        if not panel.missing[period]:
-            sizes = np.zeros(panel.n_series)
-            sizes[panel.series[cells]] = panel.sizes[cells]
-            yield period, sizes
-
-
 def steps_needed(panel: Panel, horizon: int, draws: int) -> int:
     """The horizon, plus any missing periods at the end of the panel."""
     require_panel(panel)
@@ -102,29 +93,27 @@ def steps_needed(panel: Panel, horizon: int, draws: int) -> int:
     return horizon + int(np.argmin(panel.missing[::-1]))
 
 
-def run_forward(
-    process: Process,
-    panel: Panel,
-    horizon: int,
-    draws: int,
-    seed: int,
-    **past: Floats,
-) -> Forecast:
-    """Sample the process from the panel's last usable period, with `past` as for `sample`."""
-    n_steps = steps_needed(panel, horizon, draws)
+def require_like_floor(panel: Panel, floor: float) -> None:
+    """Refuse a past that is on another scale than the one a model was fitted on."""
     last = panel.period == np.flatnonzero(~panel.missing)[-1]
-    floor, smallest = process.floor * process.unit, panel.sizes[last].min(initial=np.inf)
+    smallest = panel.sizes[last].min(initial=np.inf)
     if smallest < floor / 2:
         raise InputError(
             f"The panel ends with a size of {smallest:g}, far below the floor of {floor:g} that "
             f"the model was fitted with. Use the same units, load with floor={floor:g}, or refit."
         )
+
+
+def run_forward(process: Process, panel: Panel, horizon: int, draws: int, seed: Seed) -> Forecast:
+    """Run the paper's process from the last usable period. A silent series starts at the floor."""
+    n_steps, floor = steps_needed(panel, horizon, draws), process.floor * process.unit
+    require_like_floor(panel, floor)
+    last, seed = panel.period == np.flatnonzero(~panel.missing)[-1], whole_seed(seed)
     start = np.full((panel.n_series, draws), floor)
     start[panel.series[last]] = panel.sizes[last, None]
 
     def paths(rebirth: bool) -> Floats:
-        flat = sample(process, start.ravel(), n_steps, seed, horizon, rebirth=rebirth, **past)
+        flat = process.simulate(start.ravel(), n_steps, seed, horizon, rebirth=rebirth)
         return flat.reshape(-1, draws, horizon).transpose(0, 2, 1)
 
-    sizes = paths(rebirth=True)
-    return Forecast(panel, sizes, sizes if process.memory else paths(rebirth=False))
+    return Forecast(panel, paths(rebirth=True), paths(rebirth=False))

@@ -1,247 +1,218 @@
-"""Growth that depends on a series' own recent past, with silence and return."""
+"""Forecasts by analogue paths: what followed, the other times that a series looked like this."""
 
-from collections import deque
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from .._arrays import Floats, Ints
+from .._arrays import Flags, Floats, Ints, checked_numbers
+from .._seeds import Seed, whole_seed
 from ..errors import InputError
 from ..panel import Panel, require_panel
-from ._sampler import remember
-from .forecast import Forecast, columns, run_forward, steps_needed
-from .growth_model import PAPER_SERIES, simulated
-from .law import Law
-from .process import (
-    GAP,
-    LEVEL,
-    RUN,
-    SCATTER,
-    WEIGHT,
-    Memory,
-    Process,
-    require_moves,
-    unit_of,
-    whole_units,
-)
-from .shocks import draw_shocks, measure_shocks
+from ..stats.classes import natural_cycle
+from ._analogues import RECALL, SILENT, Analogues, Logs, States
+from .common_factor import draw_factor, shared_growth
+from .forecast import Forecast, require_like_floor, steps_needed
+from .growth_model import PAPER_SERIES
+from .process import require_affordable, require_moves
 
-CLASS_MOVES = 100  # a class holds about this many moves or more
-MOST_PARTS = 8  # by scatter, and again by gap
-RUNS = np.array([2, 4, 7, 14, 28])
-LONG_SILENCE, MOST_LONG_SILENCES = 3, 300_000
-MOST_MOVES, LARGEST_CELLS = 2_000_000, 200_000
-LONG_RUN = 1000
-SHOCK_PATHS = 10_000
-# Cuts sit just under the values that they come from, so that rounding error cannot decide a tie.
-UNDER = 1e-9
+CELLS_AT_ONCE = 2_000_000
+MOST_STEPS = 10**9  # of a simulation, summed over the series: about a minute
+LARGEST_LOG = 600  # keeps sizes finite
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class MemoryModel:
-    """x(t+1) = b · m · (x/m)^φ, where m is the series' moving geometric mean.
+    """Each series goes on as one of its analogues did: a series that was once in a like state.
 
-    b is drawn from the observed moves of series in the same class: those present or silent for
-    about as long, with a like level m, a like scatter about it and a like gap x/m. A series falls
-    silent, or stays so, as often as its class did. The paper's model has φ = 1 and classes by size.
+    A state is a series' usual level, its trend, its scatter, its recent share of presence and
+    whether it is present now. The analogue's whole path is copied, silences included, relative to
+    the usual level. Nothing compounds, so rare events keep the frequency that they had. What all
+    series share is taken out first, and forecast apart. The model has no long-run law.
 
-    Growth that all series share moves every level at once, and is forecast on its own.
+    Examples
+    --------
+    >>> panel = Panel.from_matrix([[10] * 8, [500] * 8], ["small", "large"])
+    >>> MemoryModel.fit(panel).forecast(panel, horizon=2, draws=3).draws[1]
+    array([[500., 500., 500.],
+           [500., 500., 500.]])
     """
 
-    process: Process
     panel: Panel
-    shocks: Floats  # the shared growth in each fitted period, in natural logs; NaN if unknown
+    growth: Floats  # the shared growth in each fitted period, in natural logs; NaN if unknown
+    _analogues: Analogues
 
     @classmethod
     def fit(cls, panel: Panel) -> "MemoryModel":
-        """Fit to all the series of a panel. Given persistent ones alone, it learns no silence."""
+        """Collect the analogues.
+
+        Parameters
+        ----------
+        panel
+            All series, silent periods included. From persistent ones alone it learns no silence.
+        """
         require_panel(panel)
         require_moves(panel.steps)
-        plain = Process.of([panel.floor], [], 0, "nearest", unit_of(panel))
-        shocks = measure_shocks(panel)
-        states, after = _moves(panel, plain, shocks)
-        with np.errstate(divide="ignore"):
-            change = np.log(after) - states[:, LEVEL]
-        memory, classes = _classify(states, change, plain.floor, panel.n_periods)
-        pools = [
-            np.exp(change[rows] - carry * states[rows, GAP])
-            for rows, carry in zip(classes, memory.carry, strict=True)
-        ]
-        process = Process.of([panel.floor], pools, 0, "nearest", plain.unit)
-        return cls(replace(process, memory=memory), panel, shocks)
+        growth, usable = shared_growth(panel), np.flatnonzero(~panel.missing)
+        factor = np.nancumsum(growth)[usable]
+        logs, present = _own_logs(panel, usable, factor, panel.floor)
+        return cls(panel, growth, Analogues.collect(logs, present, factor, usable))
 
-    def forecast(self, panel: Panel, horizon: int = 7, draws: int = 200, seed: int = 0) -> Forecast:
-        """Paths of each series, silent or not, given all of its past in `panel`.
+    def forecast(
+        self, panel: Panel, horizon: int = 7, draws: int = 200, seed: Seed = 0
+    ) -> Forecast:
+        """Draw the future of each series, silent or not.
 
-        Each path meets shared shocks of its own, so the paths of two series do not add up.
+        Parameters
+        ----------
+        panel
+            The past of the series to forecast, which need not be those that were fitted.
+        horizon, draws, seed
+            The periods ahead, the paths for each series, and the source of randomness.
+
+        Returns
+        -------
+        Forecast
+            Within one draw, all series share one path of the common factor.
         """
-        n_steps, past = steps_needed(panel, horizon, draws), self._shocks(panel)
-        states = self._last_states(panel, past)
-        shocks = draw_shocks(past, panel.missing, n_steps, max(draws, SHOCK_PATHS), seed)
-        return run_forward(self.process, panel, horizon, draws, seed, states=states, shocks=shocks)
+        n_steps = steps_needed(panel, horizon, draws)
+        require_like_floor(panel, self.panel.floor)
+        rng, usable = np.random.default_rng(whole_seed(seed)), np.flatnonzero(~panel.missing)
+        growth = self._shared_growth(panel)
+        logs, present, now = self._recent(panel, growth)
+        factor = now + draw_factor(growth, usable, natural_cycle(panel.step), n_steps, draws, rng)
+        sizes = self._run(logs, present, now, factor, horizon, rng).transpose(0, 2, 1)
+        return Forecast(panel, sizes, sizes)
 
     def simulate(
         self,
         n_series: int = PAPER_SERIES,
-        n_steps: int = LONG_RUN,
-        seed: int = 0,
+        n_steps: int = 1000,
+        seed: Seed = 0,
         *,
         start: ArrayLike | None = None,
         keep_last: int | None = None,
     ) -> Floats:
-        """The final sizes, 0 for silent, or with `keep_last` a path for each series.
+        """Continue series drawn at random from the fitted ones, with the common factor held still.
 
-        `start` is as for `GrowthModel.simulate`, and may hold 0. By default starts are drawn from
-        the first fitted period. The run meets the shared shocks of the fitted periods and none
-        after them, so that one as long as the fitted panel resembles it.
+        Small biases add up as paths are joined, so a long run says nothing of the data's long run.
+
+        Parameters
+        ----------
+        n_series, n_steps, seed
+            How many series, for how many periods, and the source of randomness.
+        start
+            One size for all, or one for each series, which then sets their number; 0 is silent.
+            Each takes the past of the fitted series that ended nearest to it, scaled to end there.
+        keep_last
+            How many periods of each path to return.
+
+        Returns
+        -------
+        ndarray
+            The final sizes, 0 for silent, or with `keep_last` a row for each series.
         """
-
-        def as_at_first(rng: np.random.Generator, n: int) -> Floats:
-            return rng.choice(next(columns(self.panel))[1], n)
-
-        shocks = np.nan_to_num(self.shocks[None, np.argmin(self.panel.missing) + 1 :])
-        return simulated(
-            self.process, as_at_first, n_series, n_steps, seed, start, keep_last, shocks
-        )
-
-    def stationary(self) -> Law:
-        """The law of the sizes present after a long run, since a state has too many parts to solve.
-
-        Small biases add up over such a run, so this may be far from the fitted periods' curve.
-        """
-        return self._law
-
-    @cached_property
-    def _law(self) -> Law:
-        sizes = self.simulate(LONG_RUN, keep_last=LONG_RUN // 2)[:, ::10]
-        if not sizes.any():
-            raise InputError("In the long run every series of this model is silent.")
-        return Law.of(sizes[sizes > 0], self.process.unit, f"simulated to step {LONG_RUN:,}")
+        n_series = int(n_series) if np.ndim(start) == 0 else np.size(start)  # type: ignore[arg-type]
+        n_steps, kept = int(n_steps), 1 if keep_last is None else int(keep_last)
+        require_affordable(n_series, n_steps, kept)
+        if n_series * n_steps > MOST_STEPS:
+            raise InputError(f"n_series × n_steps is over the limit of {MOST_STEPS:,}.")
+        rng = np.random.default_rng(whole_seed(seed))
+        logs, present, now = self._recent(self.panel, self.growth)
+        if start is None:
+            rows = rng.integers(len(logs), size=n_series)
+            logs, present = logs[rows], present[rows]
+        else:
+            sizes = np.broadcast_to(checked_numbers(start, "start"), n_series)
+            ends = (np.log(np.maximum(sizes / self.panel.floor, SILENT)) - now).astype(np.float32)
+            rows = _nearest(logs[:, -1], ends, rng)
+            logs, present = logs[rows] + (ends - logs[rows, -1])[:, None], present[rows]
+            present[:, -1] = sizes > 0
+        paths = self._run(logs, present, now, np.full((1, n_steps), now), kept, rng)[:, 0]
+        return paths[:, 0] if keep_last is None else paths
 
     def states(self, panel: Panel) -> pd.DataFrame:
         """What the model remembers of each series at the end of `panel`.
 
-        `run` is negative for periods of silence, `level` is m, `scatter` is the mean absolute
-        miss of log10 m, and `gap` is x/m. Silence counts as half the floor.
+        `level` is the slow moving geometric mean, with silence as half the floor, and `trend` the
+        fast one over it. `scatter` is the mean of |log₁₀ growth|, and `presence` the recent share
+        of periods present.
         """
         require_panel(panel)
-        run, level, scatter, gap, _ = self._last_states(panel, self._shocks(panel)).T
-        found = {"run": run.astype(int), "level": np.exp(level) * self.process.unit}
-        return pd.DataFrame(
-            found | {"scatter": scatter / np.log(10), "gap": np.exp(gap)}, panel.names
-        )
-
-    def _shocks(self, panel: Panel) -> Floats:
-        """The shared shocks in the periods of `panel`, which may hold too few series to show them.
-
-        Those of the fit come first wherever `panel` is a part of the fitted data.
-        """
-        part = self.panel.select(self.panel.names.isin(panel.names))
-        table = pd.DataFrame({"shock": self.shocks, "volume": part.volume}, self.panel.periods)
-        fitted, volume = table.reindex(panel.periods).to_numpy().T
-        own = measure_shocks(panel)
-        return np.where(np.isclose(volume, panel.volume, atol=0) | np.isnan(own), fitted, own)
-
-    def _last_states(self, panel: Panel, shocks: Floats) -> Floats:
-        [(_, _, states)] = deque(_replay(panel, self.process, shocks), maxlen=1)
-        return states
+        logs, present, now = self._recent(panel, self._shared_growth(panel))
+        states = States.of(logs, present)
+        found = {
+            "level": self.panel.floor * np.exp(states.level + now),
+            "trend": np.exp(states.trend),
+            "scatter": states.scatter / np.log(10),
+            "presence": states.presence,
+        }
+        return pd.DataFrame(found, panel.names, dtype=float).assign(present=states.present)
 
     def __repr__(self) -> str:
-        pools = self.process.pools
-        return f"MemoryModel: {sum(map(len, pools)):,} moves in {len(pools):,} classes"
+        count, length = len(self._analogues.next_cell), self._analogues.carry.shape[1]
+        return f"MemoryModel: {count:,} analogue paths of length {length}"
+
+    def _shared_growth(self, panel: Panel) -> Floats:
+        """The shared growth in the periods of `panel`, which may hold too few series to show it.
+
+        That of the fit comes first wherever `panel` is a part of the fitted data.
+        """
+        if panel is self.panel:
+            return self.growth
+        part = self.panel.select(self.panel.names.isin(panel.names))
+        table = pd.DataFrame({"growth": self.growth, "volume": part.volume}, self.panel.periods)
+        fitted, volume = table.reindex(panel.periods).to_numpy().T
+        own = shared_growth(panel)
+        return np.where(np.isclose(volume, panel.volume, atol=0) | np.isnan(own), fitted, own)
+
+    def _recent(self, panel: Panel, growth: Floats) -> tuple[Logs, Flags, float]:
+        """The periods that states look back over, and the common factor in the last of them."""
+        recent = np.flatnonzero(~panel.missing)[-RECALL:]
+        factor = np.nancumsum(growth)[recent]
+        return *_own_logs(panel, recent, factor, self.panel.floor), float(factor[-1])
+
+    def _run(
+        self,
+        logs: Logs,
+        present: Flags,
+        now: float,
+        factor: Floats,
+        keep_last: int,
+        rng: np.random.Generator,
+    ) -> Floats:
+        """Series × draws × the last periods, in the data's units, given draws × steps of `factor`."""
+        (draws, n_steps), floor, grain = factor.shape, self.panel.floor, self.panel.grain
+        sizes = np.empty((len(logs), draws, keep_last))
+        at_once = max(1, CELLS_AT_ONCE // (draws * n_steps))
+        for first in range(0, len(logs), at_once):
+            rows = slice(first, first + at_once)
+            paths, flags = self._analogues.extend(
+                logs[rows], present[rows], now, n_steps, draws, rng
+            )
+            paths = paths.reshape(-1, draws, n_steps)[..., -keep_last:] + factor[:, -keep_last:]
+            # The analogue alone decides silence, so a series that is present stays at the floor.
+            grown = floor * np.exp(paths.clip(0, LARGEST_LOG))
+            grown = np.maximum(np.rint(grown / grain) * grain, floor) if grain else grown
+            sizes[rows] = grown * flags.reshape(-1, draws, n_steps)[..., -keep_last:]
+        return sizes
 
 
-def _replay(panel: Panel, process: Process, shocks: Floats) -> Iterator[tuple[int, Floats, Floats]]:
-    """Each usable period, its sizes in units, and the states after it, which change in place."""
-    states = np.zeros((panel.n_series, WEIGHT + 1))
-    for period, sizes in columns(panel):
-        units = whole_units(sizes, process.unit)
-        states[:, LEVEL] += np.nan_to_num(shocks[period])
-        remember(states, units, process.floor)
-        yield period, units, states
+def _own_logs(panel: Panel, periods: Ints, factor: Floats, floor: float) -> tuple[Logs, Flags]:
+    """Log sizes over the floor, less the factor, in the last usable `periods`; and presence."""
+    cells = panel.period >= periods[0]
+    at = panel.series[cells], np.searchsorted(periods, panel.period[cells])
+    logs = np.full((panel.n_series, len(periods)), np.log(SILENT), np.float32)
+    present = np.zeros(logs.shape, bool)
+    logs[at], present[at] = np.log(panel.sizes[cells] / floor), True
+    logs -= factor
+    return logs, present
 
 
-def _moves(panel: Panel, process: Process, shocks: Floats) -> tuple[Floats, Floats]:
-    """For each move between adjacent periods: the state, after the shared shock, and the size."""
-    # Of the long silences and small sizes that fill a large panel, an even share says as much.
-    n_cells = len(panel.sizes)
-    silent_stride = 1 + (panel.n_series * panel.n_periods - n_cells) // MOST_LONG_SILENCES
-    stride = 1 + n_cells // MOST_MOVES
-    large = np.log(np.quantile(panel.sizes, max(0, 1 - LARGEST_CELLS / n_cells)) / process.unit)
-    turn = np.random.default_rng(0).integers(2**30, size=panel.n_series)
-    found, chosen, before = [], np.empty(0, int), np.empty(0)
-    for period, sizes, states in _replay(panel, process, shocks):
-        if period and not panel.missing[period - 1]:
-            before[LEVEL] += np.nan_to_num(shocks[period])
-            found.append((before, sizes[chosen]))
-        strides = np.where(states[:, RUN] > -LONG_SILENCE, stride, silent_stride)
-        strides[(states[:, LEVEL] > large) & (states[:, RUN] > 0)] = 1
-        chosen = np.flatnonzero((turn + period) % strides == 0)
-        before = states[chosen, :WEIGHT].T.copy()
-    # Each feature is stored in one piece, because classes are cut a feature at a time.
-    features, after = (np.hstack(parts) for parts in zip(*found, strict=True))
-    return features.T, after
-
-
-def _classify(
-    states: Floats, change: Floats, floor: float, n_periods: int
-) -> tuple[Memory, list[Ints]]:
-    """The tree of classes, and the moves in each. `change` is the next log size less the level."""
-    groups: list[Ints] = [np.arange(len(states))]
-    cuts, carry = [], np.ones(1)
-    for feature in RUN, LEVEL, SCATTER, GAP:
-        if feature == SCATTER:
-            carry = np.array([_carry(states[rows, GAP], change[rows]) for rows in groups])
-        parts, counts = [], []
-        for rows in groups:
-            values = states[rows, feature]
-            found = _cuts(feature, np.sort(values), floor, n_periods)
-            side = np.searchsorted(found, values, side="right")
-            parts += [rows[side == k] for k in range(len(found) + 1)]
-            counts.append(len(found) + 1)
-            cuts.append(np.append(found, np.inf))
-        groups, carry = parts, np.repeat(carry, counts)
-    first = np.cumsum([0, *map(len, cuts)])[:-1]
-    return Memory(np.concatenate(cuts), first, carry), groups
-
-
-def _cuts(feature: int, values: Floats, floor: float, n_periods: int) -> Floats:
-    """Where to divide a group, given its sorted values of one feature."""
-    if feature == RUN:
-        # A run of over half the panel is seen in too few periods to tell it from their shocks.
-        runs, silent = RUNS[n_periods / 2 >= RUNS], np.searchsorted(values, 0)
-        return np.r_[
-            _well_spaced(1 - runs[::-1], values[:silent], CLASS_MOVES),
-            [0] if 0 < silent < len(values) else [],
-            _well_spaced(runs, values[silent:], 8 * CLASS_MOVES),
-        ]
-    if feature == LEVEL:
-        doublings = np.arange(np.log(floor), values[-1], np.log(2))
-        return _well_spaced(doublings, values, CLASS_MOVES)
-    room = len(values) / CLASS_MOVES
-    parts = int(np.clip(np.sqrt(room) if feature == SCATTER else room, 1, MOST_PARTS))
-    return _well_spaced(values[len(values) * np.arange(1, parts) // parts], values, CLASS_MOVES / 2)
-
-
-def _well_spaced(candidates: np.ndarray, values: Floats, least: float) -> Floats:
-    """The cuts that leave at least `least` of the sorted values in each part."""
-    kept, used = [], 0
-    for cut in candidates - UNDER:
-        under = int(np.searchsorted(values, cut))
-        if min(under - used, len(values) - under) >= least:
-            kept.append(cut)
-            used = under
-    return np.array(kept)
-
-
-def _carry(gap: Floats, change: Floats) -> float:
-    """φ by least squares, held within [0, 1] so that a gap can neither grow nor change sign."""
-    present = np.isfinite(change)
-    if present.sum() < 2 or np.ptp(gap[present]) < UNDER:
-        return 1.0
-    centred = gap[present] - gap[present].mean()
-    return float(np.clip(centred @ change[present] / (centred @ centred), 0, 1))
+def _nearest(values: Logs, targets: Logs, rng: np.random.Generator) -> Ints:
+    """For each target, the position of the nearest value, or of any one of several equal ones."""
+    order = np.argsort(values)
+    ranked = values[order]
+    nearest = ranked[np.searchsorted((ranked[1:] + ranked[:-1]) / 2, targets)]
+    return order[rng.integers(*(np.searchsorted(ranked, nearest, s) for s in ("left", "right")))]

@@ -1,0 +1,157 @@
+"""Describe a series by its recent past, find past series that looked alike, and replay them.
+
+Everything here works on log sizes, in units of the floor and with the common factor taken out.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial import KDTree
+
+from .._arrays import Flags, Floats, Ints
+
+Logs = NDArray[np.float32]
+
+SILENT = 0.5  # a silent period counts as this share of the floor
+RECALL = 24  # the periods that a state looks back over
+SLOW, FAST = 1 / 8, 1 / 2  # the share of its past that each moving average forgets in a period
+LEAST_SCATTER = 0.05
+NEIGHBOURS = 300
+MOST_ALIKE = 40_000  # beyond this many states of like level, a random share says as much
+SHORTEST_PAST = 4  # periods, where the panel allows: a shorter past says little about a series
+# What a unit of each coordinate counts for: level, trend, scatter, presence, present now.
+WEIGHTS = np.array([3, 4, 1, 4, 1])
+BLUR = 0.05  # added to coordinates at random, so that equal states do not all get the same matches
+
+
+class States(NamedTuple):
+    """What is remembered of each series."""
+
+    level: Logs  # the slow moving average
+    trend: Logs  # the fast moving average less the slow
+    gap: Logs  # the last value less the fast average
+    scatter: Logs  # the slow average of the absolute growth
+    presence: Logs  # the slow average of being present
+    present: Flags
+
+    @classmethod
+    def of(cls, logs: Logs, present: Flags) -> "States":
+        """The state of each row after its last column."""
+        logs, present = logs[:, -RECALL:], present[:, -RECALL:]
+        level, fast = _average(logs, SLOW), _average(logs, FAST)
+        scatter, presence = _average(np.abs(np.diff(logs)), SLOW), _average(present, SLOW)
+        return cls(level, fast - level, logs[:, -1] - fast, scatter, presence, present[:, -1])
+
+    def where(self, chosen: Flags | Ints) -> "States":
+        return States._make(column[chosen] for column in self)
+
+    def points(self, factor: float | Floats, rng: np.random.Generator) -> Floats:
+        """Coordinates in which near means alike. Size matters most near the floor."""
+        height = np.log1p(np.maximum(self.level + factor - np.log(SILENT), 0))
+        scatter = np.log(self.scatter + LEAST_SCATTER)
+        points = np.column_stack([height, self.trend, scatter, self.presence, self.present])
+        return points * WEIGHTS + rng.normal(0, BLUR, points.shape)
+
+    @property
+    def swing(self) -> Logs:
+        """The unit in which a path's swings are copied. Silence hides the scatter, so it adds."""
+        return (self.scatter + LEAST_SCATTER + HIDE * (1 - self.presence)) ** GAM
+
+
+HIDE, GAM = 2, 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Analogues:
+    """Past states, each with the path that followed it."""
+
+    logs: Logs  # series × usable periods
+    present: Flags
+    next_cell: Ints  # per analogue, where its path starts in the flattened `logs`
+    states: States
+    carry: Logs  # 2 × path length: the shares of the trend and of the gap that are left
+    centres: KDTree  # a sample of the states, which stand in for those near them
+    neighbours: Ints  # per centre, the analogues nearest to it
+
+    @classmethod
+    def collect(cls, logs: Logs, present: Flags, factor: Floats, usable: Ints) -> "Analogues":
+        """Every state that a whole path follows. `usable` gives each column's period."""
+        rng, n_periods = np.random.default_rng(0), logs.shape[1]
+        length = min(n_periods // 2, max(7, n_periods // 4))
+        origins = np.arange(min(SHORTEST_PAST - 1, (n_periods - length) // 2), n_periods - length)
+        # A path may step over a few missing periods, but not over a long break.
+        spans = usable[origins + length] - usable[origins]
+        origins = origins[spans <= max(2 * length - 1, spans.min())]
+        first_seen, found = present.argmax(axis=1), []
+        for origin in origins:
+            # A series not yet seen is in the panel only because it is going to appear.
+            rows = np.flatnonzero(first_seen <= origin)
+            recent = slice(max(0, origin + 1 - RECALL), origin + 1)
+            states = States.of(logs[rows, recent], present[rows, recent])
+            band = np.rint(2 * (states.level - states.level.min())).astype(int)
+            kept = rng.random(len(rows)) * np.bincount(band)[band] < MOST_ALIKE / len(origins)
+            found.append((rows[kept] * n_periods + origin + 1, *states.where(kept)))
+        next_cell, *columns = map(np.concatenate, zip(*found, strict=True))
+        states = States(*columns)
+
+        points = states.points(factor[next_cell % n_periods - 1], rng)
+        count = min(NEIGHBOURS, max(len(points) // 10, 30), len(points))
+        centres = rng.permutation(points)[:: max(count // 4, 1)]
+        neighbours = KDTree(points).query(centres, count)[1].reshape(len(centres), count)
+        carry = _carry(logs.ravel(), next_cell, states, length)
+        return cls(logs, present, next_cell, states, carry, KDTree(centres), neighbours)
+
+    def extend(
+        self,
+        logs: Logs,
+        present: Flags,
+        factor: float,
+        n_steps: int,
+        draws: int,
+        rng: np.random.Generator,
+    ) -> tuple[Logs, Flags]:
+        """The next `n_steps` of each row, `draws` times over, as paths joined end to end."""
+        paths, flags = [], []
+        length = self.carry.shape[1]
+        for done in range(0, n_steps, length):
+            ahead = np.arange(min(length, n_steps - done))
+            states = States.of(logs, present)
+            centre = self.centres.query(states.points(factor, rng))[1]
+            # The first stretch starts from one past for each series; later ones, from each draw's.
+            row = np.repeat(np.arange(len(logs)), 1 if done else draws)
+            chosen = self.neighbours[
+                centre[row], rng.integers(self.neighbours.shape[1], size=len(row))
+            ]
+            own, other = states.where(row), self.states.where(chosen)
+            cells = self.next_cell[chosen, None] + ahead
+            swings = self.logs.take(cells) - self._expected(other, ahead)
+            paths.append(self._expected(own, ahead) + swings * (own.swing / other.swing)[:, None])
+            flags.append(self.present.take(cells))
+            if done + length < n_steps:
+                logs = np.hstack([logs[row, -RECALL:], paths[-1]])
+                present = np.hstack([present[row, -RECALL:], flags[-1]])
+        return np.hstack(paths), np.hstack(flags)
+
+    def _expected(self, states: States, ahead: Ints) -> Logs:
+        return (
+            states.level[:, None]
+            + np.column_stack([states.trend, states.gap]) @ self.carry[:, ahead]
+        )
+
+
+def _average(values: Logs | Flags, forgets: float) -> Logs:
+    """The last value of each row's `ewm(alpha=forgets).mean()`, as one product."""
+    weights = (1 - forgets) ** np.arange(values.shape[1], dtype=np.float32)[::-1]
+    return values @ (weights / weights.sum())
+
+
+def _carry(logs: Logs, next_cell: Ints, states: States, length: int) -> Logs:
+    """Least squares over the most regular series, held in [0, 1] so that nothing feeds on itself."""
+    regular = np.flatnonzero(states.presence >= states.presence.max() - 1e-3)
+    regular = regular[:: 1 + len(regular) * length // 1_000_000]
+    states = states.where(regular)
+    moves = logs[next_cell[regular, None] + np.arange(length)] - states.level[:, None]
+    causes = np.column_stack([states.trend, states.gap, np.ones(len(regular), np.float32)])
+    return np.linalg.lstsq(causes, moves, rcond=1e-4)[0][:2].clip(0, 1)

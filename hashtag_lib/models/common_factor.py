@@ -1,0 +1,95 @@
+"""The movement that all series share: measured in past periods, and drawn for future ones."""
+
+import numpy as np
+from scipy.linalg import solve_triangular
+from scipy.optimize import minimize
+
+from .._arrays import Floats, Ints
+from ..panel import Panel
+
+MIN_SERIES = 30
+REGULAR = 0.9  # a series counts if it is present this share as often as any
+TRIM = 0.1
+FURTHEST = 100  # periods that are learnt from, and that are drawn
+PASSING_CARRY = 0.3  # the share of a passing shock that is left a period later
+TREND_LIFE = 20  # periods, over which a slope fades by a factor of e
+# A normal prior for the log variances of the walk, the passing shocks, the slope and the cycle.
+PRIOR_MEAN, PRIOR_SD = np.array([-1.0, 0.0, -2.0, 1.0]), 1.5
+
+
+def shared_growth(panel: Panel) -> Floats:
+    """Each period's shared growth since the last usable one, in natural logs; NaN if unknown.
+
+    It is a trimmed mean over the larger half of the regular series, so no single burst moves it.
+    """
+    present = np.bincount(panel.series)
+    regular = panel.select(present >= REGULAR * present.max()).matrix().T
+    shared, usable = np.full(len(panel.periods), np.nan), np.flatnonzero(~panel.missing)
+    for last, period in zip(usable, usable[1:], strict=False):
+        both = (regular[last] > 0) & (regular[period] > 0)
+        before, after = np.log(regular[last, both]), np.log(regular[period, both])
+        if len(before) >= MIN_SERIES:
+            # Choosing by size at one end alone would bias growth, by regression to the mean.
+            size = before + after
+            growth = np.sort((after - before)[size >= np.median(size) - 1e-9])
+            cut = int(TRIM * len(growth))
+            shared[period] = growth[cut : len(growth) - cut].mean()
+    return shared
+
+
+def draw_factor(
+    growth: Floats,
+    usable: Ints,
+    cycle: int | None,
+    n_steps: int,
+    draws: int,
+    rng: np.random.Generator,
+) -> Floats:
+    """Draws × steps of the log common factor, counted from its value in the last usable period.
+
+    The factor follows a structural time series model: a random walk, plus passing shocks, plus a
+    fading trend, plus a pattern that repeats every `cycle` periods. The four variances are fitted
+    to `growth`, so a trend or a cycle goes on only as far as the past bears it out. After
+    `FURTHEST` steps the factor stays where it is.
+    """
+    known = np.flatnonzero(~np.isnan(growth[usable[1:]]))[-FURTHEST:]
+    past, n = growth[usable[known + 1]], len(known)
+    future = np.zeros((draws, n_steps))
+    if not np.any(np.abs(past) > 1e-9):
+        return future
+    ahead = usable[-1] + np.arange(min(n_steps, FURTHEST))
+    starts, ends = np.r_[usable[known], ahead], np.r_[usable[known + 1], ahead + 1]
+    parts = (
+        _covariances(ends, ends, cycle)
+        - _covariances(ends, starts, cycle)
+        - _covariances(starts, ends, cycle)
+        + _covariances(starts, starts, cycle)
+    )
+
+    def whitened(log_variances: Floats, stop: int | None) -> tuple[Floats, Floats]:
+        """The Cholesky root of the covariance of growth, and the past's independent surprises."""
+        root = np.linalg.cholesky(parts[:stop, :stop] @ np.exp(log_variances))
+        return root, solve_triangular(root[:n, :n], past, lower=True, check_finite=False)
+
+    def minus_log_posterior(log_variances: Floats) -> float:
+        root, surprises = whitened(log_variances, n)
+        misfit = n / 2 * np.log(surprises @ surprises) + np.log(root.diagonal()).sum()
+        return float(misfit + np.sum((log_variances - PRIOR_MEAN) ** 2) / (2 * PRIOR_SD**2))
+
+    bounds = [(mean - 8, mean + 8) for mean in PRIOR_MEAN]
+    root, surprises = whitened(
+        minimize(minus_log_posterior, PRIOR_MEAN, bounds=bounds, tol=1e-4).x, None
+    )
+    fresh = rng.normal(0, np.sqrt(np.mean(surprises**2)), (draws, len(ahead)))
+    future[:, : len(ahead)] = root[n:, :n] @ surprises + fresh @ root[n:, n:].T
+    return future.cumsum(axis=1)
+
+
+def _covariances(first: Ints, second: Ints, cycle: int | None) -> Floats:
+    """Each part's covariance between two sets of periods, up to terms that growth cancels."""
+    lag = np.abs(first[:, None] - second)
+    walk = -lag / 2
+    passing = PASSING_CARRY**lag
+    trend = -TREND_LIFE * (lag + TREND_LIFE * np.expm1(-lag / TREND_LIFE))
+    repeating = lag % cycle == 0 if cycle else np.zeros(lag.shape)
+    return np.stack([walk, passing, trend, repeating], axis=-1)
