@@ -85,7 +85,8 @@ def sizes():
 
 def of_growth(steps):
     tails = {
-        name: growth.tail_exponent(steps, side, 1e-9) for side, name in growth.TAIL_NAMES.items()
+        name: growth.leap_exponent(steps, side, 1e-9)
+        for side, name in growth.LEAP_EXPONENTS.items()
     }
     middle = steps.where((steps.before >= 64) & (steps.before < 256))
     return {

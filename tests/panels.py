@@ -29,11 +29,14 @@ def without_dynamics(
     return hl.Panel.from_matrix(rng.poisson(levels * np.exp(own + shared)), floor=floor)
 
 
-def from_the_model(seed, n_series=PAPER_SERIES, n_periods=PAPER_PERIODS, *, like=None, burn_in=200):
+def from_the_model(
+    seed, n_series=PAPER_SERIES, n_periods=PAPER_PERIODS, *, like=None, burn_in=200, one_law=False
+):
     """Algorithm 1, after `burn_in` steps. Every series is present in every period.
 
     By default falls widen and rises narrow with size, and Eq. 14's roots are ROOTS. Given a panel
-    as `like`, its own growth rates and floor are used, and series start from its sizes.
+    as `like`, its own growth rates and floor are used, and series start from its sizes. With
+    `one_law` every size takes the growth rates of the middle interval.
     """
     rng = np.random.default_rng(seed)
     if like is None:
@@ -43,6 +46,8 @@ def from_the_model(seed, n_series=PAPER_SERIES, n_periods=PAPER_PERIODS, *, like
         intervals = hl.Intervals.fit(like)
         edges, pools = intervals.edges, intervals.pools(like.steps)
         x = rng.choice(like.sizes, n_series)
+    if one_law:
+        pools = [pools[len(pools) // 2]] * len(pools)
     rates, lengths = np.concatenate(pools), np.array([len(pool) for pool in pools])
     starts, floor, path = lengths.cumsum() - lengths, edges[0], []
     for _ in range(burn_in + n_periods):

@@ -19,8 +19,9 @@ def walks(logs):
     return hl.Panel.from_matrix(1e9 * 10 ** np.pad(logs, [(0, 0), (1, 0)]).cumsum(1)).steps
 
 
-def test_twitter_covid_has_its_known_growth_figures(real):
-    kept = real("twitter-covid").persistent()
+def test_twitter_covid_has_its_known_growth_figures(public):
+    public("twitter-covid")
+    kept = hl.load("twitter-covid", floor=10).persistent()
     fit = fit_laplace(kept.steps)
     assert (fit.sigma.series, fit.sigma.n) == (3575, 100_100)
     assert (round(fit.mean.value, 6), round(fit.sigma.value, 6)) == (-0.007636, 0.178208)
@@ -48,7 +49,7 @@ def test_laplace_growth_gives_its_closed_forms():
     assert middle.to_numpy() == pytest.approx(exact, rel=0.15)
     for side in growth.SIDES:
         assert growth.sigma(steps, side=side).value == pytest.approx(scale, rel=0.03)
-        exponent = growth.tail_exponent(steps, side, floor=1)
+        exponent = growth.leap_exponent(steps, side, floor=1)
         assert exponent.low < 1 / (scale * np.log(10)) < exponent.high
         assert abs(growth.widening(steps, side).value) < 0.005
 
@@ -87,8 +88,6 @@ def test_a_planted_asymmetry_is_measured():
     steps = steps._replace(period=rng.integers(20, size=len(decades)))
     fall, rise = (growth.widening(steps, side) for side in growth.SIDES)
     assert [fall.value, rise.value] == pytest.approx([0.05, -0.05], abs=0.008)
-    assert "which is the paper's" in growth.asymmetry(fall, rise)
-    assert "which is not" in growth.asymmetry(rise, fall)
     table = growth.by_size(steps, hl.Intervals((1, 1e4, 1e5))).value
     assert table["σ shrinking"].tolist() == pytest.approx([0.125, 0.175, 0.225], rel=0.08)
     assert table["β"].is_monotonic_decreasing
@@ -97,7 +96,7 @@ def test_a_planted_asymmetry_is_measured():
 
 def test_a_tail_cut_off_by_the_floor_is_marked():
     steps = hl.Panel.from_matrix(np.random.default_rng(3).integers(10, 16, (300, 20))).steps
-    assert "floor" in growth.tail_exponent(steps, "shrinking", floor=10).status
+    assert "floor" in growth.leap_exponent(steps, "shrinking", floor=10).status
 
 
 def test_noise_about_a_level_has_a_lag_1_correlation_of_minus_a_half():
@@ -150,7 +149,7 @@ def test_fig5_keeps_its_seven_panels_when_nothing_shrinks():
 def test_a_tail_s_interval_is_as_wide_as_its_scatter_when_shocks_move_its_start():
     rng = np.random.default_rng(0)
     draws = (rng.normal(0.3, 0.05, (1000, 28)) + rng.normal(0, 0.015, 28) for _ in range(60))
-    found = [growth.tail_exponent(walks(logs), "growing", 1) for logs in draws]
+    found = [growth.leap_exponent(walks(logs), "growing", 1) for logs in draws]
     scatter = np.std([np.log(one.value) for one in found])
     reach = np.median([np.log(one.high / one.value) for one in found])
     assert reach == pytest.approx(1.96 * scatter, rel=0.3)
@@ -160,7 +159,7 @@ def test_a_tail_s_interval_allows_for_larger_shocks_than_were_seen():
     rng = np.random.default_rng(0)
     own = rng.normal(0, 0.1, (500, 28))
     calm, shaken = (
-        growth.tail_exponent(walks(own + rng.normal(0, shock, 28)), "growing", 1)
+        growth.leap_exponent(walks(own + rng.normal(0, shock, 28)), "growing", 1)
         for shock in (0, 0.05)
     )
     assert calm.value / calm.low == pytest.approx(calm.high / calm.value, rel=1e-3)
@@ -172,6 +171,6 @@ def test_a_tail_from_few_series_or_periods_is_marked():
     one_day, dozen = logs.copy(), logs.copy()
     one_day[:, 4] += 1
     dozen[:12] += 1
-    found = (growth.tail_exponent(walks(x), "growing", 1) for x in (logs, one_day, dozen))
+    found = (growth.leap_exponent(walks(x), "growing", 1) for x in (logs, one_day, dozen))
     statuses = ["ok", "for these periods only", "unreliable: too few series"]
     assert [one.status for one in found] == statuses

@@ -44,8 +44,9 @@ def test_the_root_solves_the_equation_and_flips_with_time(logs, up, down):
     assert moment_root(1 / rates) == pytest.approx(-root, abs=1e-7)
 
 
-def test_twitter_covid_roots(real):
-    kept = real("twitter-covid").persistent()
+def test_twitter_covid_roots(public):
+    public("twitter-covid")
+    kept = hl.load("twitter-covid", floor=10).persistent()
     table = local_exponents(kept.steps, hl.Intervals.fit(kept))
     assert table["rates"].tolist() == [2557, 51816, 35533, 7829, 1718, 647]
     assert table["status"].tolist()[:2] == ["no positive root"] * 2
@@ -60,4 +61,4 @@ def test_rates_that_differ_by_rounding_error_have_no_root():
 def test_no_positive_root_does_not_hide_that_series_are_few():
     panel = hl.Panel.from_matrix([[1, 3, 2, 8, 6, 20]] * 3)
     status = hl.GrowthModel.fit(panel, lam=1).exponents()["status"].item()
-    assert status == "no positive root (unreliable: too few series)"
+    assert status == "unreliable: too few series"

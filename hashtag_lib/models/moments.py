@@ -3,12 +3,16 @@
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.optimize import brentq
 
-from .._arrays import Floats
+from .._arrays import Floats, checked_numbers
+from .._seeds import Seed, whole_seed
+from ..errors import InputError
 from ..intervals import Intervals
 from ..panel import Steps
-from ..stats._shared_error import CANCELLING
-from ..stats.resampling import Estimate, estimate
+from ..stats import _estimators
+from ..stats.resampling import Estimate
+from ..status import Status
 
 # A log b, or a mean of them, this close to 0 is rounding error.
 NO_DRIFT = 1e-12
@@ -17,82 +21,99 @@ NEAR_ZERO = 1e-6
 
 def moment(rates: ArrayLike, alphas: ArrayLike) -> Floats:
     """M(α) = ⟨b^α⟩ at each α."""
-    values, counts = np.unique(np.asarray(rates, float), return_counts=True)
-    return np.exp(np.multiply.outer(alphas, np.log(values))) @ (counts / counts.sum())
-
-
-def moment_curves(steps: Steps, intervals: Intervals) -> pd.DataFrame:
-    """M(α) for each interval (Fig. 7a), from 0 to a little past the roots."""
-    pools = dict(zip(intervals.labels, intervals.pools(steps), strict=True))
-    reach = np.nanmax([1.5, *map(moment_root, pools.values())])
-    alphas = np.linspace(0, 1.15 * reach, 120)
-    return pd.DataFrame({label: moment(pool, alphas) for label, pool in pools.items()}, alphas)
+    logs, shares = _distinct_logs(rates)
+    moments = [shares @ np.exp(alpha * logs) for alpha in np.ravel(alphas)]
+    return np.reshape(moments, np.shape(alphas))
 
 
 def moment_root(rates: ArrayLike) -> float:
-    """The α other than 0 at which ⟨b^α⟩ = 1, or NaN if the rates never rise or never fall.
+    """Solve ⟨b^α⟩ = 1 (Eqs 4 and 14) for the α other than 0.
 
-    Its sign is opposite to that of ⟨log b⟩, and it is 0 where ⟨log b⟩ is.
+    Parameters
+    ----------
+    rates
+        Growth rates b, all positive.
+
+    Returns
+    -------
+    float
+        Positive where ⟨log b⟩ is negative, negative where it is positive, and 0 where it is 0.
+        NaN if the rates never rise or never fall.
+
+    Examples
+    --------
+    >>> round(moment_root([0.5, 0.5, 2]), 6)
+    1.0
     """
-    values, counts = np.unique(np.asarray(rates, float), return_counts=True)
-    if not len(values) or min(1 - values[0], values[-1] - 1) < NO_DRIFT:
+    logs, shares = _distinct_logs(rates)
+    if not len(logs) or logs[0] > -NO_DRIFT or logs[-1] < NO_DRIFT:
         return np.nan
-    logs, shares = np.log(values), counts / counts.sum()
     drift = shares @ logs
     if abs(drift) < NO_DRIFT:
         return 0.0
-    # Here the most extreme rate alone makes M = 1, so the root lies nearer to 0. From that side
-    # Newton's method cannot overshoot, because log M is convex.
+
+    def chord(alpha: float) -> float:
+        """(M(α) − 1) / α, which has the same root as M(α) − 1 but none at 0."""
+        return shares @ np.expm1(alpha * logs) / alpha if alpha else drift
+
+    # At this α the most extreme rate alone takes M past 1, so the root lies nearer to 0.
     extreme = -1 if drift < 0 else 0
-    alpha = -np.log(shares[extreme]) / logs[extreme]
-    for _ in range(200):
-        excess = np.expm1(alpha * logs) * shares
-        change = np.log1p(excess.sum()) * (1 + excess.sum()) / (excess @ logs + drift)
-        alpha -= change
-        if abs(change) < 1e-12 * max(abs(alpha), 1):
-            break
-    return float(alpha)
+    far = np.log(2 / shares[extreme]) / logs[extreme]
+    return float(brentq(chord, 0, far))
 
 
-def root_estimate(steps: Steps, seed: int = 0) -> Estimate:
-    """The root of Eq. 14 for these steps, of either sign, with its interval."""
-    root, logs = moment_root(steps.rates), np.log(steps.rates)
-    if np.isnan(root):
-        why = "no root: the rates do not both rise and fall"
-        return Estimate.none(why, len(logs), len(np.unique(steps.series)))
-    # (b^α − 1)/α rises with α and lacks the trivial root at 0. A replicate takes one Newton step
-    # on its sum, where solving afresh would need every rate again.
-    alpha = root if abs(root) > NEAR_ZERO else NEAR_ZERO
-    excess = np.expm1(alpha * logs) / alpha
-    slope = (logs * np.exp(alpha * logs) - excess) / alpha
-    terms = np.column_stack([excess, slope])
-    return estimate(
-        lambda totals: alpha - totals[..., 0] / totals[..., 1],
-        terms,
-        steps.series,
-        steps.period,
-        seed=seed,
-        shocks=CANCELLING,
-    )
+def root_estimate(steps: Steps, seed: Seed = 0) -> Estimate:
+    """The root of Eq. 14 for these steps, of either sign, with its 95% interval."""
+    return _estimators.moment_root(moment_root(steps.rates), steps, seed)
 
 
-def local_exponents(steps: Steps, intervals: Intervals, seed: int = 0) -> pd.DataFrame:
+def local_exponents(steps: Steps, intervals: Intervals, seed: Seed = 0) -> pd.DataFrame:
     """Eq. 14 in each interval: `alpha` where the root is positive, and `root` of either sign."""
-    rows = []
+    seed, rows = whole_seed(seed), []
     for part in intervals.split(steps):
         root = root_estimate(part, seed)
-        positive, status = root.value > NEAR_ZERO, root.status
-        if not positive:
-            status = "no positive root" + f" ({status})" * status.startswith("unreliable")
-        rows.append(
-            {
-                "alpha": root.value if positive else np.nan,
-                "root": root.value,
-                "low": root.low,
-                "high": root.high,
-                "rates": root.n,
-                "series": root.series,
-                "status": status,
-            }
-        )
-    return pd.DataFrame(rows, index=pd.Index(intervals.labels, name="interval"))
+        alpha, status = root.value, root.status
+        if not alpha > NEAR_ZERO:
+            alpha = np.nan
+            if status != Status.TOO_FEW_SERIES:
+                status = Status.NO_POSITIVE_ROOT
+        rows.append((alpha, root.value, root.low, root.high, root.n, root.series, status))
+    columns = ["alpha", "root", "low", "high", "rates", "series", "status"]
+    return pd.DataFrame(rows, pd.Index(intervals.labels, name="interval"), columns)
+
+
+def moment_curves(steps: Steps, intervals: Intervals) -> pd.DataFrame:
+    """M(α) for the growth rates of each size interval (Fig. 7a).
+
+    Parameters
+    ----------
+    steps
+        A panel's `steps`.
+    intervals
+        Of the size at which a step starts.
+
+    Returns
+    -------
+    DataFrame
+        A column for each interval, indexed by α from 0 to a little past the largest root.
+
+    Examples
+    --------
+    >>> import hashtag_lib as hl
+    >>> steps = hl.Panel.from_matrix([[8, 4, 2, 4]]).steps
+    >>> moment_curves(steps, Intervals((1,))).min().round(3).to_dict()
+    {'[1, ∞)': 0.943}
+    """
+    pools = dict(zip(intervals.labels, intervals.pools(steps), strict=True))
+    largest = np.nanmax([1.5, *map(moment_root, pools.values())])
+    alphas = np.linspace(0, 1.15 * largest, 120)
+    with np.errstate(over="ignore"):  # one interval's root can be far beyond another's
+        return pd.DataFrame({label: moment(pool, alphas) for label, pool in pools.items()}, alphas)
+
+
+def _distinct_logs(rates: ArrayLike) -> tuple[Floats, Floats]:
+    """Each distinct ln b in rising order, and its share. Counts repeat a few ratios many times."""
+    values, counts = np.unique(checked_numbers(rates, "rates"), return_counts=True)
+    if len(values) and values[0] == 0:
+        raise InputError("A growth rate of 0 has no logarithm. Leave out the moves to zero.")
+    return np.log(values), counts / counts.sum()

@@ -5,83 +5,99 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from .._seeds import Seed, whole_seed
 from ..errors import InputError
 from ..intervals import Intervals
-from ..panel import Panel
+from ..panel import Panel, require_panel
 from ..stats._support import Support
 from ..stats.exponents import interval_exponents
-from .law import Law
+from ..status import Status
+from .distribution import Distribution
+from .exact_law import stationary_law
 from .moments import local_exponents, moment_root
 from .process import Process
-from .solver import has_stationary_law, stationary_law
 
 QUANTILES = 20_000
 
 
-def predicted_and_measured(panel: Panel, intervals: Intervals, seed: int = 0) -> pd.DataFrame:
-    """Table 1. `alpha` is the root of Eq. 14, or the paper's 0 where none is positive.
+def predicted_and_measured(panel: Panel, intervals: Intervals, seed: Seed = 0) -> pd.DataFrame:
+    """Table 1: in each size interval, the exponent that Eq. 14 predicts and the one measured.
 
-    Beside it are the `root` of either sign, the measured exponent of the `density`, which is what
-    Eq. 14 predicts, and the `slope` of the cumulative curve, each with its interval.
+    Parameters
+    ----------
+    panel
+        The series to measure.
+    intervals
+        Of size.
+    seed
+        For the 95% intervals, whose ends are the columns ending in `_low` and `_high`.
+
+    Returns
+    -------
+    DataFrame
+        `alpha` is the root of Eq. 14, or the paper's 0 where none is positive, and `root` has
+        either sign. `density` is the measured exponent of Eq. 7, which is what Eq. 14 predicts,
+        and `slope` is that of the cumulative curve.
+
+    Examples
+    --------
+    >>> panel = Panel.from_matrix([[8, 4, 2, 4]] * 30)
+    >>> predicted_and_measured(panel, Intervals((2,)))["alpha"].round(2).tolist()
+    [1.0]
     """
+    require_panel(panel)
+    seed = whole_seed(seed)
     predicted = local_exponents(panel.steps, intervals, seed)
     measured = interval_exponents(panel, intervals, seed)
     table = predicted.rename(columns={name: f"root_{name}" for name in ("low", "high", "series")})
     table = table.fillna({"alpha": 0}).join(measured.filter(regex="^(density|slope)"))
     table["measured_series"] = measured["series"]
     status = table.pop("status")
-    table["status"] = status.where(status != "ok", measured["status"])
+    table["status"] = status.where(status != Status.OK, measured["status"])
     return table
 
 
-def agreement(table: pd.DataFrame) -> str:
-    """A sentence on how near Table 1's positive roots are to the measured exponents."""
-    rows = table[(table["alpha"] > 0) & table["density"].notna()]
-    if rows.empty:
-        return "Eq. 14 has no positive root in any interval where an exponent can be measured."
-    gaps = (rows["alpha"] - rows["density"]).abs()
-    thin = table.loc[gaps.idxmax(), "status"].startswith("unreliable")
-    return (
-        f"Eq. 14 has a positive root in {(table['alpha'] > 0).sum()} of {len(table)} intervals. "
-        f"It differs from the measured exponent by {gaps.mean():.2f} on average, and most in "
-        f"{gaps.idxmax()}, by {gaps.max():.2f}{', where there are too few series to tell' * thin}."
-    )
-
-
 def approximation_error(process: Process) -> pd.DataFrame:
-    """Per interval, the root of Eq. 14 and the exponent that the process really settles to.
+    """The root of Eq. 14 beside the exponent that the process really settles to.
 
     Both come from the same growth rates, so the difference is what the derivation leaves out:
     traffic between intervals (Eq. 11) and, at small sizes, rounding and rebirth.
+
+    Parameters
+    ----------
+    process
+        A fitted model's `process`. It must have a stationary law.
+
+    Returns
+    -------
+    DataFrame
+        A row for each interval, in order, with the columns "Eq. 14", "exact law" and "error".
+
+    Examples
+    --------
+    >>> rates = np.random.default_rng(0).lognormal(-0.15, 0.5, 100_000)
+    >>> process = Process.of([1, 1000], [rates, rates], lam=1)
+    >>> approximation_error(process).iloc[-1, :2].round(1).tolist()
+    [1.2, 1.2]
     """
-    if not has_stationary_law(process):
+    if not process.has_stationary_law:
         raise InputError(
             "The largest series do not shrink on average, so the model has no stationary law to "
             "compare Eq. 14 with."
         )
-    law, intervals = stationary_law(process), Intervals(tuple(process.edges))
+    law = replace(stationary_law(process), unit=1)
+    bounds = Intervals(tuple(process.edges)).bounds
     table = pd.DataFrame(
         {
             "Eq. 14": [moment_root(pool) for pool in process.pools],
-            "exact law": [_exponent(replace(law, unit=1), *ends) for ends in intervals.bounds],
+            "exact law": [_exponent(law, low, high) for low, high in bounds],
         }
     )
     table["error"] = table["Eq. 14"] - table["exact law"]
     return table
 
 
-def size_of_error(errors: pd.DataFrame) -> str:
-    """A sentence on the table that `approximation_error` gives."""
-    gaps = errors["error"][errors["Eq. 14"] > 0].abs().dropna()
-    if gaps.empty:
-        return "No interval has both a positive root and an exponent to compare it with."
-    return (
-        f"Where its root is positive, Eq. 14 misses the model's own exponent by {gaps.mean():.2f} "
-        f"on average, and most in {gaps.idxmax()}, by {gaps.max():.2f}."
-    )
-
-
-def _exponent(law: Law, low: float, high: float) -> float:
+def _exponent(law: Distribution, low: float, high: float) -> float:
     """The α that maximum likelihood would find on [low, high) in an endless sample of the law."""
     top, bottom = law.ccdf([low, high])
     if high - low < 2 or not top > bottom:

@@ -1,13 +1,14 @@
 """The Laplace law of log10 growth (Eq. 2, Fig. 4), and its rivals."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from .._arrays import Floats
+from .._seeds import Seed, whole_seed
 from ..panel import Steps
+from ..status import Status
 from . import growth
 from .resampling import Estimate
 from .rivals import likelihood_ratio
@@ -27,41 +28,56 @@ class LaplaceFit:
         return f"μ = {self.mean}, σ = {self.sigma}, from {self.sigma.n:,} growth rates"
 
 
-def fit_laplace(steps: Steps, seed: int = 0) -> LaplaceFit:
+def fit_laplace(steps: Steps, seed: Seed = 0) -> LaplaceFit:
     """Eq. 2 from the mean and standard deviation of log10 b, and a comparison with two rivals.
 
-    In the comparison every law, Laplace included, has its maximum-likelihood parameters. The log
-    ratio is in natural units, and positive where Laplace fits better than the rival.
-    """
-    growth.require_spread(steps)
-    logs = growth.log_growth(steps)
-    mu, sigma, median = logs.mean(), logs.std(), np.median(logs)
-    rivals = {
-        "normal": (2, partial(_normal, mu, sigma)),
-        "asymmetric Laplace": (3, partial(_tent, *asymmetric_laplace(logs))),
-    }
-    scale = np.abs(logs - median).mean()
-    own = _tent(median, scale, scale, logs)
-    rows = {}
-    for name, (parameters, law) in rivals.items():
-        ratio = likelihood_ratio(
-            own, law(logs), steps.series, steps.period, seed, nested=parameters > 2
-        )
-        better = "neither" if not ratio.p < 0.05 else "Laplace" if ratio.total > 0 else name
-        better = better if ratio.status == "ok" else ratio.status
-        excess = 2 * (ratio.total + parameters - 2)
-        rows[name] = {"log ratio": ratio.total, "ΔAIC": excess, "p": ratio.p, "better": better}
+    Parameters
+    ----------
+    steps
+        A panel's `steps`.
+    seed
+        For the intervals and p-values.
 
-    observed = growth.density(steps, sigma / 4)
-    grid = np.union1d(np.linspace(logs.min(), logs.max(), 400), [mu])
-    curves = {"Laplace": _tent(mu, sigma / np.sqrt(2), sigma / np.sqrt(2), grid)}
-    curves |= {name: law(grid) for name, (_, law) in rivals.items()}
+    Returns
+    -------
+    LaplaceFit
+        In `rivals` every law, Laplace included, has its maximum-likelihood parameters. The log
+        ratio is in natural units. It and ΔAIC are positive where Laplace fits better.
+
+    Examples
+    --------
+    >>> import hashtag_lib as hl
+    >>> logs = np.random.default_rng(0).laplace(0, 0.3 / np.sqrt(2), (2000, 29))
+    >>> fit = fit_laplace(hl.Panel.from_matrix(10 ** logs.cumsum(axis=1)).steps)
+    >>> round(fit.sigma.value, 2), fit.rivals.loc["normal", "better"]
+    (0.3, 'Laplace')
+    """
+    growth.require_varied_rates(steps)
+    seed, logs = whole_seed(seed), growth.log_growth(steps)
+    mu, sigma, median = logs.mean(), logs.std(), np.median(logs)
+    skewed = asymmetric_laplace(logs)
+
+    scale = np.abs(logs - median).mean()
+    laplace = _log_laplace(logs, median, scale, scale)
+    rivals = {
+        "normal": _compare(laplace, _log_normal(logs, mu, sigma), "normal", 0, steps, seed),
+        "asymmetric Laplace": _compare(
+            laplace, _log_laplace(logs, *skewed), "asymmetric Laplace", 1, steps, seed
+        ),
+    }
+
+    grid = np.union1d(np.linspace(logs.min(), logs.max(), 400), [mu, skewed[0]])
+    log_densities = {
+        "Laplace": _log_laplace(grid, mu, sigma / np.sqrt(2), sigma / np.sqrt(2)),
+        "normal": _log_normal(grid, mu, sigma),
+        "asymmetric Laplace": _log_laplace(grid, *skewed),
+    }
     return LaplaceFit(
-        growth.mean(steps, seed),
-        growth.sigma(steps, seed),
-        observed,
-        np.exp(pd.DataFrame(curves, index=10**grid)),
-        pd.DataFrame.from_dict(rows, orient="index").rename_axis("rival"),
+        mean=growth.mean(steps, seed),
+        sigma=growth.sigma(steps, seed),
+        observed=growth.density(steps, sigma / 4),
+        fitted=np.exp(pd.DataFrame(log_densities, index=10**grid)),
+        rivals=pd.DataFrame.from_dict(rivals, orient="index").rename_axis("rival"),
     )
 
 
@@ -69,22 +85,41 @@ def asymmetric_laplace(values: Floats) -> tuple[float, float, float]:
     """The maximum-likelihood peak, left scale and right scale.
 
     With L and R the mean shortfall and excess about the peak, the likelihood is greatest where
-    √L + √R is least, which is at one of the values.
+    √L + √R is least, which is at one of the values. SciPy's `laplace_asymmetric.fit` searches for
+    the same answer, and takes some twenty times as long.
     """
     ordered, n = np.sort(values), len(values)
-    gaps, below = np.diff(ordered), np.arange(1, n) / n
-    left = np.sqrt(np.append(0, np.cumsum(gaps * below)))
-    right = np.sqrt(np.append(np.cumsum((gaps * (1 - below))[::-1])[::-1], 0))
+    gaps, share_below = np.diff(ordered), np.arange(1, n) / n
+    shortfall = np.append(0, np.cumsum(gaps * share_below))
+    excess = np.append(np.cumsum((gaps * (1 - share_below))[::-1])[::-1], 0)
+    left, right = np.sqrt(shortfall), np.sqrt(excess)
     at = np.argmin(left + right)
     width = left[at] + right[at]
     return ordered[at], left[at] * width, right[at] * width
 
 
-def _tent(peak: float, left: float, right: float, x: Floats) -> Floats:
+def _compare(
+    laplace: Floats, rival: Floats, name: str, extra_parameters: int, steps: Steps, seed: int
+) -> dict[str, float | str]:
+    """A row of `rivals`, from the two laws' log-likelihoods at each step."""
+    ratio = likelihood_ratio(
+        laplace, rival, steps.series, steps.period, seed, nested=extra_parameters > 0
+    )
+    if ratio.status != Status.OK:
+        better = str(ratio.status)
+    elif ratio.p < 0.05:
+        better = "Laplace" if ratio.total > 0 else name
+    else:
+        better = "neither"
+    aic = 2 * (ratio.total + extra_parameters)
+    return {"log ratio": ratio.total, "ΔAIC": aic, "p": ratio.p, "better": better}
+
+
+def _log_laplace(x: Floats, peak: float, left: float, right: float) -> Floats:
     # A side with no values on it has a scale of 0.
     scale = np.maximum(np.where(x < peak, left, right), 1e-12)
     return -np.abs(x - peak) / scale - np.log(left + right)
 
 
-def _normal(mu: float, sigma: float, x: Floats) -> Floats:
+def _log_normal(x: Floats, mu: float, sigma: float) -> Floats:
     return -(((x - mu) / sigma) ** 2) / 2 - np.log(sigma * np.sqrt(2 * np.pi))

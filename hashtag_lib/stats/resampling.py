@@ -1,36 +1,58 @@
-"""Intervals from resampling whole series, with an allowance for the shocks that they share.
+"""The 95% interval behind every error bar of a panel.
 
-Every estimate here is a smooth function of sums over observations, so each observation has an
-influence on it, and a replicate costs one weighted sum of influences.
+Observations are far from independent: a series resembles itself from one period to the next, and
+all series share a busy day. Each estimate is therefore written as a smooth function g of sums,
+
+    θ = g(Σᵢ tᵢ),    with a row of terms tᵢ for each observation i.
+
+Its error is then, to first order, the sum of the influences uᵢ = ∇g · tᵢ (the delta method). We
+draw that error REPLICATES times, as the sum of two parts:
+
+    e = e(series) + e(shocks).
+
+The first is a cluster bootstrap-t over whole series (`_bootstrap`). The second comes from a
+random-effects model of the periods (`_shared_error`). The interval is θ ± the 95th percentile of
+|e|, and p is the share of draws with |e| ≥ |θ|.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
 from .._arrays import Flags, Floats, Ints, renumber
-from .._seeds import whole_seed
+from .._seeds import Seed, whole_seed
 from ..status import Status
-from ._shared_error import LASTING, Prior, Window, shared_errors
+from ._bootstrap import REPLICATES, influences, series_errors
+from ._shared_error import LASTING, Observations, Prior, shared_errors, split_by_side
 
 MIN_SERIES = 20
-TOO_FEW_SERIES = Status.TOO_FEW_SERIES
 MIN_PERIODS = 4
-THESE_PERIODS = Status.THESE_PERIODS
-REPLICATES = 3999
-# Only the most influential series are redrawn one by one: the sum of the others is normal.
-LEADING = 128
 
 Statistic = Callable[[Floats], Floats]
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """A value with its 95% interval, and the observations and distinct series behind it.
+    """A value with its 95% interval.
 
-    `error` is the standard error, and `p` is two-sided, against a true value of zero.
+    Attributes
+    ----------
+    value, low, high
+        The estimate and the ends of its interval, each NaN where there is none.
+    n, series
+        The observations, and the distinct series, behind it.
+    status
+        How far it can be trusted, or why there is no value.
+    error
+        The standard error.
+    p
+        Two-sided, against a true value of zero. It is never under 0.00025.
+
+    Examples
+    --------
+    >>> Estimate(1.12, 1.01, 1.25, n=9000, series=400).text()
+    '1.12 (1.01 to 1.25)'
     """
 
     value: float
@@ -38,7 +60,7 @@ class Estimate:
     high: float
     n: int
     series: int
-    status: str = Status.OK
+    status: Status = Status.OK
     error: float = np.nan
     p: float = np.nan
 
@@ -48,27 +70,28 @@ class Estimate:
         return self.status in (Status.OK, Status.THESE_PERIODS)
 
     def text(self, digits: int = 2) -> str:
+        """The value, with its interval and any caution in brackets."""
         if np.isnan(self.value):
-            return self.status
-        ends = f"{self.low:z.{digits}f} to {self.high:z.{digits}f}"
-        notes = [] if np.isnan(self.low) else [ends]
-        notes += [] if self.status == "ok" else [self.status]
+            return str(self.status)
+        notes = []
+        if not np.isnan(self.low):
+            notes.append(f"{self.low:z.{digits}f} to {self.high:z.{digits}f}")
+        if self.status != Status.OK:
+            notes.append(self.status)
         return f"{self.value:z.{digits}f} ({', '.join(notes)})"
 
     def __repr__(self) -> str:
         return self.text(3)
 
     @classmethod
-    def none(cls, why: str, n: int = 0, series: int = 0) -> "Estimate":
+    def none(cls, why: Status, n: int = 0, series: int = 0) -> "Estimate":
+        """No value, for the reason given."""
         return cls(np.nan, np.nan, np.nan, n, series, why)
 
 
 @dataclass(frozen=True, eq=False)
 class Sums:
-    """A statistic of the column totals of `terms`, which has a row per observation.
-
-    `statistic` works along the last axis, and gives NaN where it has no answer.
-    """
+    """A statistic of the column totals of `terms`, not yet given an interval. See `estimate`."""
 
     statistic: Statistic
     terms: Floats
@@ -97,8 +120,8 @@ class Sums:
             None if self.period is None else np.r_[self.period, other.period],
         )
 
-    def estimate(self, seed: int = 0) -> Estimate:
-        return _resample(self, [self], seed)
+    def estimate(self, seed: Seed = 0) -> Estimate:
+        return _with_interval(self, [self], seed)
 
 
 def estimate(
@@ -107,22 +130,47 @@ def estimate(
     series: Ints,
     period: Ints | None = None,
     *,
-    seed: int = 0,
+    seed: Seed = 0,
     shocks: Prior = LASTING,
     exposure: Floats | None = None,
 ) -> Estimate:
-    """`statistic` of the column totals of `terms`, with a studentised bootstrap interval.
+    """A function of sums over a panel's observations, with its 95% interval.
 
-    It generalises to other series like these and, given `period`, to other periods like these.
-    A period's shock counts by the sum of its rows' `exposure`, by default 1 each.
+    Parameters
+    ----------
+    statistic
+        Takes the column totals of `terms` along its last axis, and gives NaN for no answer.
+    terms
+        A row for each observation.
+    series, period
+        Each observation's, as whole numbers. Without `period`, shared shocks are ignored.
+    seed
+        An integer, None or a NumPy Generator.
+    shocks
+        The kinds of shared shock to allow for.
+    exposure
+        How much of its period's shock each observation stands for: by default 1.
+
+    Returns
+    -------
+    Estimate
+        Its interval speaks for other series like these and, given `period`, other periods.
+
+    Examples
+    --------
+    The mean of 0 to 99, each value a series of its own:
+
+    >>> terms = np.column_stack([np.ones(100), np.arange(100)])
+    >>> estimate(lambda t: t[..., 1] / t[..., 0], terms, series=np.arange(100)).text(0)
+    '50 (44 to 55)'
     """
     sums = Sums(statistic, terms, series, period)
-    return _resample(sums, [sums], seed, shocks, exposure)
+    return _with_interval(sums, [sums], seed, shocks, exposure)
 
 
-def difference(before: Sums, after: Sums, seed: int = 0) -> Estimate:
+def difference(before: Sums, after: Sums, seed: Seed = 0) -> Estimate:
     """`after` less `before`, redrawing a series that is on both sides as one."""
-    return _resample(after.minus(before), [after, before], seed)
+    return _with_interval(after.minus(before), [after, before], seed)
 
 
 def effective_series(series: Ints) -> float:
@@ -131,101 +179,46 @@ def effective_series(series: Ints) -> float:
     return float(lengths.sum() ** 2 / (lengths @ lengths)) if len(series) else 0
 
 
-def _resample(
+def _with_interval(
     sums: Sums,
     sides: list[Sums],
-    seed: int,
+    seed: Seed,
     shocks: Prior = LASTING,
     exposure: Floats | None = None,
 ) -> Estimate:
-    group, n = renumber(sums.series), len(sums.terms)
-    lengths = np.bincount(group)
+    """`sides` are the two parts of a difference, or else `sums` alone."""
+    series, n = renumber(sums.series), len(sums.terms)
+    n_series = len(np.bincount(series))
     if not all(len(side.terms) for side in sides):
-        return Estimate.none(Status.NO_OBSERVATIONS, n, len(lengths))
+        return Estimate.none(Status.NO_OBSERVATIONS, n, n_series)
     value = sums.value
     if not np.isfinite(value):
-        return Estimate.none(Status.NO_ESTIMATE, n, len(lengths))
-    influence, by_series, leading = _influences(sums, group)
-    if len(lengths) < 2 or not np.isfinite(by_series).all():
-        return Estimate(value, np.nan, np.nan, n, len(lengths), TOO_FEW_SERIES)
+        return Estimate.none(Status.NO_ESTIMATE, n, n_series)
+    influence = influences(sums.statistic, sums.terms, series)
+    if n_series < 2 or not np.isfinite(influence.of_series).all():
+        return Estimate(value, np.nan, np.nan, n, n_series, Status.TOO_FEW_SERIES)
 
-    weights, normal = _draws(whole_seed(seed))
-    errors = _series_errors(by_series, lengths / n, leading, weights, normal)
-    status, variance = Status.OK, by_series @ by_series
-    if periods := [side.period for side in sides if side.period is not None]:
-        if min(renumber(period).max() + 1 for period in periods) < MIN_PERIODS:
-            status = THESE_PERIODS
-        else:
-            exposure = np.ones(n) if exposure is None else exposure
-            whole = Window(influence, group, np.concatenate(periods), exposure, np.ones(n, bool))
-            spread, shared = shared_errors(_windows(whole, periods), shocks, REPLICATES)
-            variance, errors = variance + spread**2, errors + shared
-    if min(effective_series(renumber(side.series)) for side in sides) < MIN_SERIES:
-        status = TOO_FEW_SERIES
+    errors = series_errors(influence, whole_seed(seed))
+    variance = influence.of_series @ influence.of_series
+    status = Status.OK
+
+    periods = [side.period for side in sides if side.period is not None]
+    if any(renumber(period).max() + 1 < MIN_PERIODS for period in periods):
+        status = Status.THESE_PERIODS
+    elif periods:
+        exposure = np.ones(n) if exposure is None else exposure
+        everything = Observations(
+            influence.of_observation, series, np.concatenate(periods), exposure, np.ones(n, bool)
+        )
+        parts = split_by_side(everything, periods, MIN_PERIODS)
+        shared_error, shared = shared_errors(parts, shocks, REPLICATES)
+        variance, errors = variance + shared_error**2, errors + shared
+
+    if any(effective_series(renumber(side.series)) < MIN_SERIES for side in sides):
+        status = Status.TOO_FEW_SERIES
 
     errors = np.sort(np.abs(errors))
-    reach = float(errors[round(0.95 * (REPLICATES + 1)) - 1])
+    half_width = float(errors[round(0.95 * (REPLICATES + 1)) - 1])
     p = (1 + int(np.sum(errors >= abs(value)))) / (REPLICATES + 1)
-    error = float(np.sqrt(variance))
-    return Estimate(value, value - reach, value + reach, n, len(lengths), status, error, p)
-
-
-@np.errstate(all="ignore")
-def _influences(sums: Sums, group: Ints) -> tuple[Floats, Floats, Ints]:
-    """The influence of each observation and of each series, and which series lead."""
-    terms, statistic = sums.terms, sums.statistic
-    total = np.ones(len(terms)) @ terms
-    step = 1e-4 * np.sqrt(np.einsum("ij,ij->j", terms, terms))
-    up, down = np.split(statistic(total + np.r_[np.diag(step), -np.diag(step)]), 2)
-    influence = terms @ np.where(step > 0, (up - down) / (2 * step), 0)
-    influence -= influence.mean()
-    by_series = np.bincount(group, influence).astype(float)
-    leading = np.argsort(-np.abs(by_series), kind="stable")[:LEADING]
-
-    # A large series pulls the estimate towards itself and hides its influence. Leaving it out
-    # shows the whole.
-    place = np.full(len(by_series), -1)
-    place[leading] = np.arange(len(leading))
-    rows = np.flatnonzero(place[group] >= 0)
-    own = np.column_stack([np.bincount(place[group[rows]], column) for column in terms[rows].T])
-    moved = statistic(total) - statistic(total - own)
-    moved *= np.sqrt(1 - 1 / len(by_series))
-    by_series[leading] = np.where(np.isfinite(moved), moved, by_series[leading])
-    return influence, by_series, leading
-
-
-def _series_errors(
-    by_series: Floats, share: Floats, leading: Ints, weights: Floats, normal: Floats
-) -> Floats:
-    """Each replicate's error, rescaled from its own standard error to the sample's."""
-    own, part, whole = by_series[leading], share[leading], by_series @ by_series
-    rest = max(float(whole - own @ own), 0)
-    columns = np.column_stack([own, part, own**2, own * part, part**2])
-    moved, size, square, cross, part_square = (weights[:, : len(own)] @ columns).T
-    moved = moved - own.sum() + np.sqrt(rest) * normal
-    shift = moved / (size + 1 - part.sum()).clip(1e-9)
-    variance = square - 2 * shift * cross + shift**2 * part_square + rest
-    return moved / np.sqrt((variance / float(whole or 1)).clip(1e-4))
-
-
-def _windows(whole: Window, periods: list[Ints]) -> list[Window]:
-    """The parts that meet shocks of their own: the periods on both sides, and each side's others.
-
-    On both sides, a shock counts only as far as they answer it differently.
-    """
-    if len(periods) == 1:
-        return [whole]
-    first, second = (np.bincount(p, minlength=whole.period.max() + 1) > 0 for p in periods)
-    if np.array_equal(first, second):
-        return [whole]
-    shared = (first & second)[whole.period] & (np.sum(first & second) >= MIN_PERIODS)
-    sides = slice(len(periods[0])), slice(len(periods[0]), None)
-    parts = [*map(whole._replace(counted=~shared).where, sides), whole.where(shared)]
-    return [part for part in parts if part.counted.any()]
-
-
-@lru_cache(maxsize=4)
-def _draws(seed: int) -> tuple[Floats, Floats]:
-    """How often each replicate takes each leading series, and a normal number for it."""
-    rng = np.random.default_rng(seed)
-    return rng.poisson(1, (REPLICATES, LEADING)).astype(float), rng.normal(size=REPLICATES)
+    low, high = value - half_width, value + half_width
+    return Estimate(value, low, high, n, n_series, status, float(np.sqrt(variance)), p)
