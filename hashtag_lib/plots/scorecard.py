@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 GETS, MISSES = "#0072b2", "#d55e00"
 
 
+@style.styled
 def facts(card: "Scorecard", ax: Axes | None = None) -> Axes:
     """A mark for each fact and each model or control: whether it gets the fact, or how it misses.
 
