@@ -21,7 +21,7 @@ GROUPS = {
     "size dependence": "how growth depends on size",
     "memory": "how long a change lasts",
     "turnover": "turnover at the top",
-    "silence": "how series fall silent and return",
+    "silence": "silent periods",
     "your own": "your own facts",
 }
 # The misses that are easiest to picture, in the order in which one is chosen.
@@ -76,7 +76,7 @@ def holds(card: "Scorecard", name: str = "paper") -> Finding:
         kept = card.passed[name][telling].sum()
         test += f" Of the {telling.sum()} that shuffling destroys, the model gets {kept}."
     caution = ""
-    if card.shares["other half"] < NEARLY_ALL:
+    if (card.shares[["other half", *card.table.columns[2:]]] < NEARLY_ALL).all():
         caution = "The two halves differ, so some misses may come from a change in the data."
     elif answer == "yes":
         caution = "Another mechanism could give the same facts."

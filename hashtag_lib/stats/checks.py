@@ -15,7 +15,7 @@ from .resampling import MIN_SERIES, Estimate
 
 MIN_PERIODS = 6
 # Below these sizes a departure is too small to matter, however sure it is.
-DRIFT_LIMIT = 0.1
+DRIFT_LIMIT = 0.1  # over 29 periods with σ = 0.2, this moves Eq. 14's roots by about 0.08
 SPREAD_LIMIT = 0.1
 CORRELATION_LIMIT = 0.05
 TRUNCATION_LIMIT = 0.02
