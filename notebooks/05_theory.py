@@ -21,8 +21,6 @@ data = "weibo-like"  # a named set, file, folder or glob
 start = None  # the window; by default the last 29 usable periods
 end = None
 population = "persistent"  # or "all", or "cohort"
-normalise = False  # divide out each period's volume
-drop = []  # patterns of series to leave out, such as "covid*"
 edges = None  # of the size intervals; by default the paper's
 seed = 0
 out = None  # a folder for figures and tables
@@ -30,17 +28,21 @@ out = None  # a folder for figures and tables
 # %%
 import numpy as np
 import pandas as pd
+from scipy.optimize import brentq
 
 import hashtag_lib as hl
+from hashtag_lib.findings import theory as words
 from hashtag_lib.models import moments, predictions
 from hashtag_lib.models.placebo import placebo
 from hashtag_lib.models.process import Process
 from hashtag_lib.plots import style
 from hashtag_lib.plots import theory as draw
 from hashtag_lib.stats.curves import cumulative
+from hashtag_lib.stats.growth import require_varied_rates
 
 study = hl.Study(globals())
-study.kept
+chosen, kept = study.parameters, study.kept
+kept
 
 # %% [markdown]
 # ## Multiplying alone is not enough
@@ -72,9 +74,12 @@ def grow(push, mu=-0.15, s=0.5):
     return curves
 
 
+gibrat, kesten = grow(push=0), grow(push=1)
+
+# %%
 left, right = style.canvas(1, 2)
-draw.snapshots(grow(push=0), "Gibrat: no push", left)
-draw.snapshots(grow(push=1), "Eq. 3: a push of 1", right)
+draw.snapshots(gibrat, "Gibrat: no push", left)
+draw.snapshots(kesten, "Eq. 3: a push of 1", right)
 study.figure("gibrat_and_kesten", left, "Two synthetic processes with the same rates.", stamp=False)
 
 # %% [markdown]
@@ -89,25 +94,37 @@ study.figure("gibrat_and_kesten", left, "Two synthetic processes with the same r
 #
 # $$M(\alpha) \equiv \langle b^{\alpha}\rangle = 1. \tag{4}$$
 #
+# When is there such a root? $M(0)=1$ always, and $M$ curves upwards, since
+# $M''=\langle b^\alpha\ln^2 b\rangle>0$. It can come back to 1 at a positive $\alpha$ only if it
+# first dips, and its slope at 0 is $\langle\ln b\rangle$. **Series whose logarithm grows on average
+# have no positive root.** Their other root is negative.
+#
 # Take a series that halves twice as often as it doubles. Then
 # $M(\alpha)=\frac23 2^{-\alpha}+\frac13 2^{\alpha}$, which is 1 at $\alpha=1$.
 
+
 # %%
-round(moments.moment_root([0.5, 0.5, 2]), 6)
+def root(b):
+    """The α between 0 and 20 at which the mean of b^α is 1, or NaN if there is none."""
+
+    def excess(alpha):
+        return np.mean(b**alpha) - 1
+
+    if not excess(1e-6) < 0 < excess(20):
+        return np.nan
+    return brentq(excess, 1e-6, 20)
+
+
+print(f"{root(np.array([0.5, 0.5, 2])):.3f}")
 
 # %% [markdown]
 # For log-normal rates $M(\alpha)=\exp(\alpha\mu+\alpha^2s^2/2)$, so $\alpha=-2\mu/s^2$. That is
 # 1.2 for the right-hand figure above, and a sample of its rates agrees.
 
 # %%
-round(moments.moment_root(np.random.default_rng(0).lognormal(-0.15, 0.5, 500_000)), 2)
+print(f"{root(np.random.default_rng(0).lognormal(-0.15, 0.5, 200_000)):.1f}")
 
 # %% [markdown]
-# When is there such a root? $M(0)=1$ always, and $M$ curves upwards, since
-# $M''=\langle b^\alpha\ln^2 b\rangle>0$. It can come back to 1 at a positive $\alpha$ only if it
-# first dips, and its slope at 0 is $\langle\ln b\rangle$. **Series whose logarithm grows on average
-# have no positive root.** Their other root is negative.
-#
 # ## Letting growth depend on size
 #
 # The paper changes one thing in Eq. 3. The rate is drawn from a law $u(b\,|\,x)$ that depends on
@@ -155,63 +172,91 @@ round(moments.moment_root(np.random.default_rng(0).lognormal(-0.15, 0.5, 500_000
 # wherever $\alpha$ changes with size.
 #
 # ## Eq. 14 on the data
+#
+# In code, Eq. 14 is `root` again, applied to the moves that start in each interval.
 
 # %%
-kept, intervals = study.kept, study.intervals
-table = predictions.predicted_and_measured(kept, intervals, study.parameters.seed)
+steps, intervals = kept.steps, study.intervals
+require_varied_rates(steps)
 
-left, right = style.canvas(1, 2, size=(8.4, 3.7))
-draw.moments(moments.moment_curves(kept.steps, intervals), table, intervals, left)
-draw.roots(table, intervals, right)
-study.figure(
-    "fig7_theory",
-    left,
-    "Figure 7. (a) M(α) for the growth rates of each size interval; a dot marks a positive root of "
-    "Eq. 14. (b) Those roots beside the measured exponent of the density, with 95% intervals. An "
-    "open circle at 0 means that there is no positive root. Exponents below −2 are off the scale.",
-)
+by_hand = []
+for low, high in intervals.bounds:
+    inside = (steps.before >= low) & (steps.before < high)
+    by_hand.append(root(steps.after[inside] / steps.before[inside]))
 
 # %% [markdown]
-# In (a), a curve that rises from the start belongs to an interval whose series grow on average.
-# Small sizes usually do, partly because those that fell out of sight are not counted. The later a
-# curve returns to 1, the steeper the tail it predicts: a stronger pull downwards makes it later,
-# and wider steps make it sooner.
+# The library finds the root of either sign, gives it an interval, and measures the exponent that
+# it should match.
+
+# %%
+table = predictions.predicted_and_measured(kept, intervals, chosen.seed)
+curves = moments.moment_curves(steps, intervals)
+
+# %%
+pd.DataFrame({"plain": by_hand, "library": table["root"]}).round(3)
+
+# %% [markdown]
+# A negative root predicts a density that falls more slowly than $1/x$, or rises; the paper shows 0
+# there. Small sizes usually have one, partly because series that fell out of sight are not counted.
 #
-# Table 1 has the numbers. `alpha` follows the paper in showing 0 where there is no positive root.
-# `root` keeps the negative one, which predicts a density that falls more slowly than $1/x$, or
-# rises. Compare `root` with `density`; that choice is ours, and the paper compares with `slope`.
-# Intervals redraw whole series and shared shocks, so they speak for other series like these, at
-# other times like these.
+# In Table 1, compare the root with the measured $\alpha$. That choice is ours, and the paper
+# compares it with the cumulative slope.
 
 # %%
 study.table(
     "table1_exponents",
-    table,
-    "Table 1. Exponents predicted by Eq. 14 (alpha, root) and measured (density, slope of the "
-    "cumulative curve), with 95% intervals and the growth rates and distinct series behind them.",
+    words.exponent_table(table),
+    "Table 1 of the paper. In each range of sizes: the exponent that the growth rates b predict "
+    "(Eq. 14: the mean of b^α is 1), the measured exponent α of the density, and the slope of the "
+    "cumulative curve, with 95% intervals.",
     digits=2,
-)
-study.finding(
-    predictions.agreement(table),
-    **{f"eq14_root_{i}": root for i, root in enumerate(table["root"], 1)},
 )
 
 # %% [markdown]
 # ## Would it agree anyway?
 #
-# Agreement in Table 1 looks like evidence for the dynamics, but it need not be. Any set of moves
-# that leaves a law unchanged satisfies Eq. 6, whatever causes the moves. So we give Eq. 14 a
-# placebo: the same sizes with the periods shuffled, and with time run backwards. If those predict
-# the measured exponents as well as the true order does, the agreement says only that the curve
-# is stable.
+# Agreement in Table 1 looks like evidence for the dynamics, but it need not be. Shuffle the
+# periods. Every size stays, but the growth rates become ratios between unrelated periods, and a
+# move from $x$ to $y$ is exactly as likely as one from $y$ to $x$. Write $u$ for the density of
+# $\ln b$. On a power law that balance says $u(-\ln b) = b^{\alpha}\, u(\ln b)$, and integrating
+# both sides gives Eq. 14. So it holds for any series in balance, whatever moves them.
+#
+# We therefore give Eq. 14 a placebo: the same sizes with the periods shuffled, and with time run
+# backwards. If those predict the measured exponents as well as the true order does, the agreement
+# says only that the curve is stable.
 
 # %%
-with study.attempt():
-    control = placebo(kept, intervals, study.parameters.seed)
-    study.table("placebo", control.table, "Roots of Eq. 14 with the periods reordered.", digits=2)
-    study.finding(control.verdict)
+control = placebo(kept, intervals, chosen.seed)
+
+# %%
+study.finding(words.prediction(control))
+left, right = style.canvas(1, 2, size=(8.4, 3.9))
+draw.moments(curves, table, intervals, left)
+draw.roots(table, intervals, right, control.table["shuffled"])
+study.figure(
+    "fig7_theory",
+    left,
+    "Fig. 7 of the paper. (a) The mean of b^α over the growth rates b in each range of sizes. A "
+    "dot marks where it returns to 1, the root of Eq. 14. (b) Those roots beside the measured "
+    "exponent of the density, with 95% intervals, and the median root with the periods shuffled. "
+    "Exponents below −2 are off the scale.",
+)
+study.table(
+    "placebo",
+    words.placebo_table(control),
+    f"Roots of Eq. 14 with the periods in order, reversed and in {control.shuffles} shuffles. "
+    "Ranges are compared from the first whose measured exponent is positive, if they have enough "
+    "series.",
+    digits=2,
+)
 
 # %% [markdown]
+# In (a), a curve that rises from the start belongs to an interval whose series grow on average.
+# The later a curve returns to 1, the steeper the tail it predicts: a stronger pull downwards makes
+# it later, and wider steps make it sooner.
+#
+# To test a mechanism one must look at paths, as notebook 7 does.
+#
 # ## How good is Eq. 11?
 #
 # The process can be solved without Eq. 11 (notebook 6 shows how), so we can measure what the
@@ -242,13 +287,31 @@ pd.DataFrame(by_width).T.round(2)
 # rounding and rebirth that the derivation ignores.
 
 # %%
-with study.attempt():
-    errors = predictions.approximation_error(hl.GrowthModel.fit(kept, intervals.edges).process)
-    errors = errors.set_axis(table.index)
-    study.table("eq11_error", errors, "Eq. 14 against the model's own exact law.", digits=2)
-    study.say(predictions.size_of_error(errors))
+process = hl.GrowthModel.fit(kept, intervals.edges).process
+errors = predictions.approximation_error(process).set_axis(intervals.labels)
+
+# %%
+study.table(
+    "eq11_error",
+    errors.rename(columns={"exact law": "Model's exact α", "error": "Error"}).rename_axis("Sizes"),
+    "The root of Eq. 14 beside the exponent that the model itself settles to. Both come from the "
+    "same growth rates, so the error is that of the paper's derivation alone.",
+    digits=2,
+)
+study.say(words.approximation(errors))
 
 # %% [markdown]
 # The top interval is endless, so there Eq. 14 is exact far enough out. Elsewhere read it as a
-# guide to the local slope. To test the model we need its whole law, which is the work of
-# notebook 6.
+# guide to the local slope.
+#
+# ## Exercises
+#
+# 1. In `grow`, which `mu` gives a tail with $\alpha=2$? Check it with `root`. What happens to the
+#    right-hand curves at `mu=0`?
+# 2. Multiply every growth rate by 0.98, as if the volume fell by 2% a period, and solve Eq. 14
+#    again. Compare the shift with the intervals of Table 1.
+# 3. Solve Eq. 14 for `kept.shuffled(1).steps`. Which interval moves most, and why that one?
+#
+# To test the model we need its whole law, which is the work of [notebook 6](06_simulation.ipynb).
+# See also [the paper](https://doi.org/10.1038/s41598-023-49572-6), and
+# [the manual](../docs/checks.md) for the placebo.

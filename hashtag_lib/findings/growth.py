@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+import pandas as pd
+
 from ..status import Status
 from .record import Finding, Verdict, p_text
 
@@ -114,6 +116,26 @@ def autocorrelation(lag_1: "Estimate", shuffled: "Estimate") -> Finding:
         ("growth_autocorrelation",),
         "autocorrelation",
     )
+
+
+def rival_table(rivals: pd.DataFrame) -> pd.DataFrame:
+    """A Laplace fit's `rivals`, under headings for a reader."""
+    headings = {"log ratio": "Log-likelihood ratio", "better": "Better law"}
+    return rivals.rename(columns=headings).rename_axis("Rival")
+
+
+def estimate_table(table: pd.DataFrame, quantity: str = "Estimate") -> pd.DataFrame:
+    """A table of `growth.by_size` or `growth.autocorrelation`, under headings for a reader."""
+    headings = {
+        "value": quantity,
+        "low": f"{quantity}_low",
+        "high": f"{quantity}_high",
+        "n": "Moves",
+        "series": "Series",
+        "status": "Status",
+    }
+    shown = table[list(headings)].rename(columns=headings)
+    return shown.rename_axis(index=str.capitalize)
 
 
 def _change(slope: "Estimate") -> str:

@@ -79,3 +79,29 @@ def approximation(errors: pd.DataFrame) -> str:
         f"Where its root is positive, Eq. 14 misses the model's own exponent by {gaps.mean():.2f} "
         f"on average, and most in {gaps.idxmax()}, by {gaps.max():.2f}."
     )
+
+
+def exponent_table(table: pd.DataFrame) -> pd.DataFrame:
+    """Table 1, from `predictions.predicted_and_measured`, under headings for a reader."""
+    estimates = {"root": "Root of Eq. 14", "density": "Measured α", "slope": "Cumulative slope"}
+    headings = {
+        name + end: heading + end
+        for name, heading in estimates.items()
+        for end in ("", "_low", "_high")
+    }
+    headings |= {"rates": "Moves", "status": "Status"}
+    return table[list(headings)].rename(columns=headings).rename_axis("Sizes")
+
+
+def placebo_table(placebo: "Placebo") -> pd.DataFrame:
+    """The placebo's roots. The range over shuffles is no interval, so it has its own columns."""
+    headings = {
+        "measured": "Measured α",
+        "in order": "Root in order",
+        "reversed": "Reversed",
+        "shuffled": "Median shuffle",
+        "shuffled low": "Lowest shuffle",
+        "shuffled high": "Highest shuffle",
+    }
+    shown = placebo.table[list(headings)].rename(columns=headings).rename_axis("Sizes")
+    return shown.assign(Compared=placebo.table["compared"].map({True: "yes", False: "no"}))

@@ -1,4 +1,4 @@
-"""Growth rates: the tent (Fig. 4), its change with size (Fig. 5), and its memory."""
+"""Growth rates: the tent (Fig. 4), its change with size (Fig. 5), and their autocorrelation."""
 
 from typing import Any
 
@@ -10,26 +10,28 @@ from matplotlib.ticker import LogLocator, MaxNLocator
 
 from ..intervals import Intervals
 from ..stats.laplace import LaplaceFit
+from ..status import Status
 from . import style
 
 RATE = "Growth rate b"
 DENSITY = "Density of log₁₀ b"
 
 
+@style.styled
 def tent(fit: LaplaceFit, ax: Axes | None = None) -> Axes:
-    """Fig. 4: the density of log growth, with Eq. 2 and its rivals."""
+    """Fig. 4: the density of log growth from `fit_laplace`, with Eq. 2 and its rivals."""
     ax = ax or style.canvas()
     ax.plot(fit.observed, "s", color=style.DATA, mfc="none", ms=4, label="Data")
-    laplace = f"Laplace (Eq. 2), σ = {fit.sigma.value:.2f}"
+    laplace = f"Laplace, σ = {fit.sigma.value:.2f}"
     ax.plot(fit.fitted["Laplace"], color=style.MODELS["paper"], label=laplace)
-    ax.plot(fit.fitted["asymmetric Laplace"], "--", color="#d55e00", label="Asymmetric Laplace")
+    ax.plot(fit.fitted["asymmetric Laplace"], "--", color="#d55e00", label="Asymmetric")
     ax.plot(fit.fitted["normal"], ":", color="#777777", label="Normal")
     ax.set(xlabel=RATE, ylabel=DENSITY, ylim=(fit.observed.min() / 3, fit.observed.max() * 3))
-    ax.set_xscale("log")
-    style.log_axes(ax).legend(fontsize="small")
+    style.log_axes(ax).legend(loc="upper right", fontsize="small", handlelength=1.5)
     return ax
 
 
+@style.styled
 def size_dependence(
     shapes: dict[str, list[pd.Series]], table: pd.DataFrame, intervals: Intervals, axes: Any = None
 ) -> Any:
@@ -44,68 +46,70 @@ def size_dependence(
         {"color": colour, "marker": style.MARKERS[i % len(style.MARKERS)], "ms": 5.5}
         for i, colour in enumerate(style.interval_colours(intervals))
     ]
+
     for i, look in enumerate(looks):
         density.plot(shapes["density"][i], linewidth=0.7, **look | {"ms": 3.5})
         shrinking.plot(shapes["shrinking"][i], color=look["color"], drawstyle="steps-post")
         growing.plot(shapes["growing"][i], color=look["color"], drawstyle="steps-post")
     for ax, title, label in (
-        (density, "(a) All growth rates", DENSITY),
-        (shrinking, "(b) Shrinking, b < 1", "P(≤ b)"),
-        (growing, "(c) Growing, b > 1", "P(≥ b)"),
+        (density, "(a) All moves", DENSITY),
+        (shrinking, "(b) Falls", "P(≤ b)"),
+        (growing, "(c) Rises", "P(≥ b)"),
     ):
         ax.set(title=title, xlabel=RATE, ylabel=label)
         _log_axes_or_note(ax, "xy")
-    handles = [Line2D([], [], **look) for look in looks]
-    key.legend(handles, intervals.labels, title="Size x(t)", loc="center")
-    key.set_axis_off()
 
     panels = {
-        "σ shrinking": "(d) Spread, b < 1",
-        "β": "(e) Tail, b < 1",
-        "σ growing": "(f) Spread, b > 1",
-        "γ₁": "(g) Tail, b > 1",
+        "σ shrinking": ("(d) Falls", "σ of log₁₀ b"),
+        "β": ("(e) Falls", "Exponent β"),
+        "σ growing": ("(f) Rises", "σ of log₁₀ b"),
+        "γ₁": ("(g) Rises", "Exponent γ₁"),
     }
-    for ax, (name, title) in zip(measures, panels.items(), strict=True):
-        _against_size(table.loc[name], looks, ax).set(title=title, ylabel=name.split()[0])
+    for ax, (name, (title, label)) in zip(measures, panels.items(), strict=True):
+        _against_size(table.loc[name], looks, ax).set(title=title, ylabel=label)
+
+    handles = [Line2D([], [], **look) for look in looks]
+    handles.append(Line2D([], [], color=style.DATA, marker="|", ms=9, mew=1.2, linestyle=""))
+    handles.append(Line2D([], [], color=style.DATA, marker="o", mfc="white", linestyle=""))
+    labels = [*intervals.labels, "95% interval", "Unreliable"]
+    key.legend(handles, labels, title="x(t)", loc="center", labelspacing=0.25)
+    key.set_axis_off()
     return axes
 
 
+@style.styled
 def autocorrelation(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
+    """The table of `growth.autocorrelation`, beside what a random walk and pure noise give."""
     ax = ax or style.canvas(size=(5.6, 3))
-    ax.axhline(0, color=style.FAINT, linewidth=0.8)
+    ax.axhline(0, color=style.FAINT, linewidth=0.8, label="Random walk")
+    noise = np.where(table.index == 1, -0.5, 0)
+    ax.plot(table.index, noise, ":", color="#777777", label="Noise about a level")
     ax.vlines(table.index, table.low, table.high, color=style.DATA)
-    ax.plot(table.value, "o", color=style.DATA, ms=4)
+    ax.plot(table.value, "o", color=style.DATA, ms=4, label="Data, 95% interval")
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    ax.set(xlabel="Lag, in periods", ylabel="Autocorrelation of log b")
-    return ax
+    ax.legend(loc="lower right", fontsize="small")
+    return style.label(ax, x="Lag, in {periods}", y="Correlation of log b")
 
 
 def _against_size(rows: pd.DataFrame, looks: list[dict[str, Any]], ax: Axes) -> Axes:
-    sizes, sure = rows["median size"], rows.status == "ok"
-    ax.plot(sizes[sure], rows.value[sure], color=style.FAINT)
+    sizes = rows["median size"]
     for size, row, look in zip(sizes, rows.itertuples(), looks, strict=True):
-        if pd.notna(row.value):
-            ax.plot(
-                size,
-                row.value,
-                mfc=None if row.status == "ok" else "white",
-                mew=0.7,
-                zorder=3,
-                **look,
-            )
-        if row.status == "ok":
-            ax.vlines(size, row.low, row.high, color=look["color"])
-    ax.set_xlabel("Size x(t)")
+        if Status(row.status).reliable:
+            ax.plot([size] * 3, [row.low, row.value, row.high], markevery=[1], **look)
+        elif pd.notna(row.value):
+            ax.plot(size, row.value, mfc="white", mew=0.7, **look)
     ax.set(xscale="log", xlim=(sizes.min() / 2, sizes.max() * 2))
     _log_axes_or_note(ax, "x")
-    # These panels are too narrow for the usual ticks.
-    ax.xaxis.set_major_locator(LogLocator(numticks=4))
-    return ax
+    return style.label(ax, x="{Size} x(t)")
 
 
 def _log_axes_or_note(ax: Axes, which: str) -> None:
-    if any(np.size(line.get_xydata()) for line in ax.lines):
-        style.log_axes(ax, which)
-    else:
+    if not any(np.size(line.get_xydata()) for line in ax.lines):
         ax.tick_params(which="both", length=0, labelleft=False, labelbottom=False)
         ax.text(0.5, 0.5, "Too few\ngrowth rates", ha="center", va="center", transform=ax.transAxes)
+        return
+    style.log_axes(ax, which)
+    # These panels are too narrow for the usual ticks.
+    low, high = ax.get_xlim()
+    if high > 30 * low:
+        ax.xaxis.set_major_locator(LogLocator(numticks=4))

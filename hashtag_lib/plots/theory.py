@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 
 from ..intervals import Intervals
@@ -12,11 +12,15 @@ from ..stats.curves import Curve
 from . import style
 from .distribution import curve
 
+# The lowest interval can have an exponent so negative that it would flatten the rest.
+LOWEST_SHOWN = -2
 
+
+@style.styled
 def snapshots(curves: Mapping[int, Curve], title: str, ax: Axes | None = None) -> Axes:
-    """The curve of one process after several numbers of steps."""
+    """The cumulative curve of one process after each of several numbers of steps."""
     ax = ax or style.canvas()
-    colours = sns.color_palette("crest", len(curves))
+    colours = colormaps["GnBu"](np.linspace(0.45, 1, len(curves)))
     for (steps, found), colour in zip(curves.items(), colours, strict=True):
         curve(found, ax, color=colour, label=f"{steps:,} steps")
     ax.set_title(title)
@@ -24,44 +28,49 @@ def snapshots(curves: Mapping[int, Curve], title: str, ax: Axes | None = None) -
     return ax
 
 
+@style.styled
 def moments(
     curves: pd.DataFrame, table: pd.DataFrame, intervals: Intervals, ax: Axes | None = None
 ) -> Axes:
-    """M(α) for each interval, with a mark where it returns to 1 (Fig. 7a)."""
+    """Fig. 7a: `moment_curves`, with a dot at each positive root in `predicted_and_measured`."""
     ax = ax or style.canvas()
-    ax.axhline(1, color=style.DATA, linewidth=0.6)
     for label, colour in zip(curves, style.interval_colours(intervals), strict=True):
         ax.plot(curves[label], color=colour, label=label)
         if table.loc[label, "alpha"] > 0:
             ax.plot(table.loc[label, "alpha"], 1, "o", color=colour, zorder=3)
+    ax.axhline(1, color=style.DATA, linewidth=0.6, label="M = 1")
     dip = max(1 - curves.to_numpy().min(), 0.005)
-    ax.set(xlabel="α", ylabel="M(α), the mean of bᵅ", title="(a) Moments of the growth rate")
+    ax.set(xlabel="α", ylabel="M(α), the mean of bᵅ", title="(a) Moments")
     ax.set(xlim=(0, curves.index[-1]), ylim=(1 - 1.3 * dip, 1 + 2.5 * dip))
-    ncols = 7 if sum(map(len, curves.columns[:7])) < 90 else 4
-    compact = {"ncols": ncols, "handlelength": 1, "columnspacing": 1, "fontsize": "small"}
+    compact = {"ncols": 4, "handlelength": 1, "columnspacing": 1, "fontsize": "small"}
     ax.figure.legend(*ax.get_legend_handles_labels(), loc="outside lower center", **compact)
     return ax
 
 
-def roots(table: pd.DataFrame, intervals: Intervals, ax: Axes | None = None) -> Axes:
-    """Table 1 by interval: the predicted exponent beside the measured one (Fig. 7b)."""
+@style.styled
+def roots(
+    table: pd.DataFrame,
+    intervals: Intervals,
+    ax: Axes | None = None,
+    shuffled: pd.Series | None = None,
+) -> Axes:
+    """Fig. 7b: the exponents of `predicted_and_measured`, and a placebo's `shuffled` roots."""
     ax = ax or style.canvas()
-    at, colours = np.arange(len(table)), style.interval_colours(intervals)
+    at, paper = np.arange(len(table)), style.MODELS["paper"]
     positive = table["alpha"] > 0
-    ax.axhline(0, color=style.FAINT, linewidth=0.6)
-    ax.vlines(at - 0.1, table["root_low"].where(positive), table["root_high"], colors=colours)
-    fills = np.where(positive.to_numpy()[:, None], colours, 1)
-    ax.scatter(at - 0.1, table["alpha"], c=fills, edgecolors=colours, zorder=3)
-    ax.plot([], "o", color=colours[-1], label="Eq. 14")
-    ax.vlines(at + 0.1, table["density_low"], table["density_high"], colors=style.DATA)
-    ax.plot(at + 0.1, table["density"], "s", color=style.DATA, markersize=4, label="Measured")
-    # One very wide interval should not flatten the rest.
-    shown = table[["alpha", "density"]].to_numpy()
-    ax.set_ylim(max(np.nanmin(shown) - 0.6, -2), np.nanmax(shown) + 1)
-    if sum(map(len, table.index)) < 90:
-        ax.set_xticks(at, table.index.str.replace(" ", "\n"), fontsize="small")
-    else:
-        style.slanted_ticks(ax, table.index)
-    ax.set(xlabel="Size x", ylabel="Exponent α", title="(b) Predicted and measured exponents")
-    ax.legend(loc="upper left")
-    return ax
+    ax.vlines(at, table["density_low"], table["density_high"], colors=style.DATA)
+    ax.plot(at, table["density"], "s", color=style.DATA, ms=4, label="Measured")
+    ax.vlines(at - 0.2, table["root_low"].where(positive), table["root_high"], colors=paper)
+    ax.plot(at - 0.2, table["alpha"].where(positive), "o", color=paper, label="Eq. 14")
+    if not positive.all():
+        zeros = table["alpha"].mask(positive)
+        ax.plot(at - 0.2, zeros, "o", color=paper, mfc="white", label="No positive root")
+    shown = table[["alpha", "density"]]
+    if shuffled is not None:
+        ax.plot(at + 0.2, shuffled, "x", color="#777777", mew=1.2, label="Eq. 14, shuffled")
+        shown = shown.assign(shuffled=shuffled)
+    ax.set_ylim(max(shown.min().min() - 0.6, LOWEST_SHOWN), shown.max().max() + 0.6)
+    style.slanted_ticks(ax, pd.Index(intervals.labels))
+    ax.set_title("(b) Exponents")
+    ax.legend(loc="best", fontsize="small")
+    return style.label(ax, x="{Size} x", y="Exponent α")
