@@ -7,6 +7,7 @@ dependencies:
   - python=3.12
   - charset-normalizer
   - click>=8.2
+  - filelock
   - httpx
   - ipykernel
   - jinja2
@@ -19,7 +20,6 @@ dependencies:
   - pandas>=3
   - papermill>=2.7
   - pooch
-  - psutil
   - pyarrow
   - python-calamine
   - pyyaml

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
@@ -20,8 +21,31 @@ def thread_count() -> int:
 
 def progress(items: Iterable[Item] | None, label: str, **options: Any) -> tqdm:
     """A bar that appears after two seconds, on a terminal or in a notebook run by hand."""
-    watched = sys.stderr.isatty() or "JPY_SESSION_NAME" in os.environ
-    return tqdm(items, desc=label, delay=2, leave=False, disable=not watched, **options)
+    if "JPY_SESSION_NAME" in os.environ and "ipykernel" in sys.modules:
+        options |= {"file": _NotebookLine(), "position": 0}
+    watched = "file" in options or sys.stderr.isatty()
+    outermost = threading.current_thread() is threading.main_thread()
+    hidden = not (watched and outermost)
+    return tqdm(items, desc=label, delay=2, leave=False, disable=hidden, **options)
+
+
+class _NotebookLine:
+    """One output, redrawn in place and emptied at the end. A bar on stderr would stay."""
+
+    encoding = "utf-8"
+    handle: Any = None
+
+    def write(self, text: str) -> None:
+        from IPython.display import display
+
+        shown = {"text/plain": text.strip()} if text.strip() else {}
+        if self.handle:
+            self.handle.update(shown, raw=True)
+        elif shown:
+            self.handle = display(shown, raw=True, display_id=True)
+
+    def flush(self) -> None:
+        pass
 
 
 def thread_map(

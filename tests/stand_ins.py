@@ -9,6 +9,7 @@ import pandas as pd
 from click.testing import CliRunner
 
 from hashtag_lib.study.cli import commands
+from hashtag_lib.study.outputs import LOCK
 
 COMMAND = str(Path(sys.executable).with_name("hashtag-study"))
 AWKWARD_TAGS = ["<script>", "=1+1", "$x^$", "it's", "东京奥运会", "007"]
@@ -47,7 +48,7 @@ def counts(path="counts.csv", extra=0):
 
 
 def call(*arguments):
-    """In this process, so that all calls share one nursery of kernels."""
+    """In this process, so that all calls share its warm kernels."""
     return CliRunner().invoke(commands, [*map(str, arguments)], catch_exceptions=False)
 
 
@@ -64,5 +65,5 @@ def wait_for(condition, seconds=60):
 
 
 def contents(folder):
-    files = (path for path in Path(folder).rglob("*") if path.is_file())
+    files = (path for path in Path(folder).rglob("*") if path.is_file() and path.name != LOCK)
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}

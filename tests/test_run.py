@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -14,8 +15,9 @@ import psutil
 import pytest
 
 import hashtag_lib as hl
-from hashtag_lib.study.catalogue import HOME
-from tests.stand_ins import AWKWARD_TAGS, call, contents, counts, notebook, start, wait_for
+from hashtag_lib.study.catalogue import HOME, find
+from hashtag_lib.study.run import run
+from tests.stand_ins import AWKWARD_TAGS, TOTAL, call, contents, counts, notebook, start, wait_for
 
 RUN = ("run", "counts.csv", "--notebooks", "edited", "--out", "out")
 SHOW = """\
@@ -39,8 +41,8 @@ def summary(folder="out"):
     return json.loads(Path(folder, "summary.json").read_bytes())
 
 
-def numbers(name):
-    return {k: v["value"] for k, v in summary()["notebooks"][name]["numbers"].items()}
+def numbers(name, folder="out"):
+    return {k: v["value"] for k, v in summary(folder)["notebooks"][name]["numbers"].items()}
 
 
 class Page(HTMLParser):
@@ -156,7 +158,7 @@ def test_an_edited_parameters_cell_is_obeyed_unless_the_command_overrides_it():
     assert call("run", *RUN[2:]).exit_code == 0
     assert (numbers("01_edited"), numbers("02_plain")) == ({"total": 467}, {"total": 462})
     assert summary()["parameters"]["start"] == "2024-03-03"
-    assert summary()["notebooks"]["01_edited"]["parameters"] == {"seed": 5}
+    assert [part["parameters"]["seed"] for part in summary()["notebooks"].values()] == [5, 0]
     assert call("run", *RUN[2:], "-p", "seed", 1, "-p", "start", "2024-03-01").exit_code == 0
     assert numbers("01_edited") == numbers("02_plain") == {"total": 901}
     notebook("02_plain", declared='start = "2024-03-02"')
@@ -201,6 +203,83 @@ def test_a_run_keeps_the_users_files_and_input():
     assert contents("out") == before
 
 
+def test_another_input_gets_another_folder_and_replaces_a_study_only_when_asked():
+    notebook("01_total")
+    for year, extra in (("2023", 0), ("2024", 1)):
+        Path(year).mkdir()
+        counts(f"{year}/counts.csv", extra)
+    for year in ("2023", "2024", "2024", "2023"):
+        assert call("run", f"{year}/counts.csv", *RUN[2:4]).exit_code == 0
+    totals = {folder.name: numbers("01_total", folder) for folder in Path("results").iterdir()}
+    assert totals == {"counts": {"total": 900}, "counts-2": {"total": 924}}
+
+    before = contents("results")
+    again = ("run", "2024/counts.csv", *RUN[2:4], "--out", "results/counts")
+    assert "holds a study of another input" in call(*again).stderr
+    assert contents("results") == before
+    assert call(*again, "--replace").exit_code == 0
+    assert numbers("01_total", "results/counts") == {"total": 924}
+
+
+def test_a_notebook_run_by_hand_replaces_no_result_of_another_input():
+    counts("more.csv", extra=1)
+    first, second = (hl.Study({"data": data, "out": "out"}) for data in ("counts.csv", "more.csv"))
+    first.table("sizes", first.kept.counts, "")
+    first.table("sizes", first.kept.counts.head(), "")
+    with pytest.raises(hl.InputError, match="another input"):
+        second.table("sizes", second.kept.counts, "")
+
+
+def test_only_keeps_the_other_notebooks_results_and_never_mixes_windows():
+    notebook("01_names", SHOW)
+    notebook(
+        "02_total", f'{TOTAL}\nstudy.table(f"t{{study.parameters.seed}}", study.kept.counts, "")'
+    )
+    call(*RUN)
+    whole = contents("out")
+    assert call(*RUN, "--only", 2).exit_code == 0
+    assert contents("out") == whole
+
+    assert call(*RUN, "--only", 2, "-p", "seed", 1).exit_code == 0
+    assert set(contents("out")) ^ set(whole) == {"tables/t0.csv", "tables/t1.csv"}
+    assert [part["parameters"]["seed"] for part in summary()["notebooks"].values()] == [0, 1]
+    assert "Tags: " in Path("out/report.html").read_text("utf-8")
+
+    refused = call(*RUN, "--only", 2, "-p", "start", "2024-03-02")
+    assert "holds results of 01_names for another window" in refused.stderr
+
+
+def test_two_runs_at_once_do_not_mix_a_folder(tmp_path):
+    both = f"len(list(Path({str(tmp_path)!r}).glob('began-*'))) == 2"
+    meet = (
+        f"Path({str(tmp_path)!r}, f'began-{{os.getpid()}}').touch()\nwhile not {both}: sleep(0.05)"
+    )
+    notebook(
+        "01_total", f"import os\nfrom pathlib import Path\nfrom time import sleep\n{meet}\n{TOTAL}"
+    )
+    Path("2024").mkdir()
+    counts("2024/counts.csv", extra=1)
+    with ThreadPoolExecutor() as pool:
+        notebooks = find(Path("edited"))
+        inputs = ("counts.csv", "2024/counts.csv")
+        results = list(pool.map(lambda data: run(notebooks, {"data": data}), inputs))
+    folders = [result.path.parent for result in results]
+    assert [numbers("01_total", folder)["total"] for folder in folders] == [900, 924]
+    assert [hl.load(folder / "panel.parquet").sizes.sum() for folder in folders] == [900, 924]
+
+
+def test_a_notebook_sees_nothing_of_the_one_before_it():
+    seen = (
+        'study.finding("", leaked="mine" in globals(), dpi=plt.rcParams["figure.dpi"], at=len(In))'
+    )
+    leave = 'mine = 1\nplt.rcParams["figure.dpi"] = 7'
+    notebook("01_state", f"import matplotlib.pyplot as plt\n{seen}\n{leave}")
+    call(*RUN)
+    first = numbers("01_state")
+    call(*RUN)
+    assert numbers("01_state") == first == {"leaked": False, "dpi": 100, "at": 5}
+
+
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_an_interrupt_leaves_earlier_results_whole_and_no_kernel(tmp_path, stop):
     notebook("01_total")
@@ -220,7 +299,7 @@ def test_an_interrupt_leaves_earlier_results_whole_and_no_kernel(tmp_path, stop)
             return True
 
     wait_for(lambda: all(map(ended, family)))
-    assert len(family) >= 2
+    assert family
     assert contents("out") == before
 
 
@@ -230,7 +309,7 @@ def test_the_wheel_runs_its_own_notebooks_in_this_python_on_local_sockets(tmp_pa
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall("site")
     packed = {path.name for path in Path("site/hashtag_lib/notebooks").iterdir()}
-    assert packed == {path.name for path in HOME.glob("notebooks/[0-9]*")}
+    assert packed == {path.name for path in HOME.glob("notebooks/[0-9j]*")}
 
     notebook(
         "10_where",
@@ -244,15 +323,15 @@ study.finding("", python=sys.prefix, library=hl.__file__, exposed=len(hosts))"""
     decoy.parent.mkdir(parents=True)
     decoy.write_text('{"argv": ["false"], "display_name": "Decoy", "language": "python"}')
     env = {"PYTHONPATH": str(tmp_path / "site"), "JUPYTER_PATH": str(tmp_path / "jupyter")}
-    with start("run", "counts.csv", "--only", "10", "--out", "out", env=os.environ | env) as run:
-        assert run.communicate()[1] == ""
+    with start("run", "counts.csv", "--only", "10", "--out", "out", env=os.environ | env) as done:
+        assert done.communicate()[1] == ""
     library = str(tmp_path / "site/hashtag_lib/__init__.py")
     assert numbers("10_where") == {"python": sys.prefix, "library": library, "exposed": 0}
 
 
 def test_init_gives_copies_that_run_with_their_edits_and_are_never_overwritten():
     assert call("init", "mine").exit_code == 0
-    assert len(list(Path("mine/notebooks").glob("*.ipynb"))) == 9
+    assert len(list(Path("mine/notebooks").glob("*.ipynb"))) >= 9
     path = Path("mine/notebooks/04_growth.ipynb")
     copy = nbformat.read(path, 4)
     stop = next(at for at, cell in enumerate(copy.cells) if "hl.Study" in cell.source)

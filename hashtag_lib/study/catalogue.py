@@ -50,15 +50,24 @@ class Notebook:
         takes = {*COMMON, *declared, *(words & TYPES.keys())}
         takes |= {*SECOND_SIDE} if takes & {*SECOND_SIDE} else set()
 
-        for number, cell in enumerate(cells):
-            cell.id = f"cell-{number}"
-            cell.metadata = {k: v for k, v in cell.metadata.items() if k == "tags"}
         for cell in code:
             cell.update(outputs=[], execution_count=None)
-        prose = (cell.source for cell in cells if cell.cell_type == "markdown")
-        title = next(prose, path.stem).partition("\n")[0].lstrip("# ")
-        plain = nbformat.v4.new_notebook(cells=cells, metadata=METADATA)
-        return cls(path.stem, title, tuple(declared), edits, takes, nbformat.writes(plain))
+        notebook = plain(cells)
+        title = title_of(notebook, path.stem)
+        return cls(path.stem, title, tuple(declared), edits, takes, nbformat.writes(notebook))
+
+
+def plain(cells: list[Any]) -> Any:
+    """A notebook of these cells, without times, paths or random ids."""
+    for number, cell in enumerate(cells):
+        cell.id = f"cell-{number}"
+        cell.metadata = {k: v for k, v in cell.metadata.items() if k == "tags" and v}
+    return nbformat.v4.new_notebook(cells=cells, metadata=METADATA)
+
+
+def title_of(notebook: Any, default: str) -> str:
+    prose = (cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+    return next(prose, default).partition("\n")[0].lstrip("# ")
 
 
 def _edits(cell: str, path: Path) -> dict[str, Any]:
@@ -108,6 +117,7 @@ def find(folder: Path | None = None, only: Sequence[str] = ()) -> list[Notebook]
 
 
 def copies() -> dict[str, bytes]:
-    """The executed notebooks and the example sweeps, by their names in a user's folder."""
-    paths = [*HOME.glob("notebooks/*.ipynb"), *HOME.glob("sweeps/*.yml")]
+    """The notebooks, their scripts and pairing, and the example sweeps, by their paths."""
+    paths = [*HOME.glob("sweeps/*.yml"), *sorted(HOME.glob("notebooks/*.*"))]
+    # Each script comes after its notebook: Jupytext refuses a notebook that is the newer of a pair.
     return {f"{path.parent.name}/{path.name}": path.read_bytes() for path in paths}

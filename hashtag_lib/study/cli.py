@@ -54,19 +54,25 @@ commands.add_command(collect)
 @_out
 @_parameters
 @click.option("--only", multiple=True, metavar="NN", help="Run only this notebook; repeatable.")
+@click.option("--replace", is_flag=True, help="Replace whatever study the folder holds.")
 @_notebooks
 def run(
-    data: str | None, out: Path | None, pairs: tuple, only: tuple[str, ...], folder: Path | None
+    data: str | None,
+    out: Path | None,
+    pairs: tuple,
+    only: tuple[str, ...],
+    replace: bool,
+    folder: Path | None,
 ) -> None:
     """Run the study on DATA and write a report.
 
     DATA is a file, folder or glob of posts or counts, or a named set such as twitter-covid.
     The default is weibo-like, which is synthetic and needs no network.
     """
-    from .kernels import nursery
+    from .kernels import warm_up
 
     given = _given((*pairs, ("data", data)) if data else pairs)
-    nursery()
+    warm_up(len(only) or None)
 
     from .catalogue import find
     from .parameters import checked
@@ -76,7 +82,7 @@ def run(
 
     from . import run as one
 
-    _finish(one.run(notebooks, given, out))
+    _finish(one.run(notebooks, given, out, replace, announce=_say))
 
 
 @commands.command()
@@ -92,10 +98,10 @@ def sweep(
 
     Run again, it does only what is missing or has changed.
     """
-    from .kernels import nursery
+    from .kernels import warm_up
 
     if not scheduler:
-        nursery()
+        warm_up()
 
     from . import sweep as many
     from .grid import Grid
@@ -137,10 +143,15 @@ def _given(pairs: tuple) -> dict[str, Any]:
 
 def _finish(result: "Result") -> None:
     for line in result.lines:
-        click.echo(textwrap.fill(_printable(line), 100, subsequent_indent="    "))
+        _say(line)
     click.echo(f"\n{click.format_filename(result.path)}")
     if result.failed:
         click.get_current_context().exit(1)
+
+
+def _say(text: str) -> None:
+    for line in _printable(text).split("\n"):
+        click.echo(textwrap.fill(line, 100, subsequent_indent="    "))
 
 
 def _printable(text: str) -> str:

@@ -1,30 +1,30 @@
-"""One notebook through papermill.
+"""One notebook, given its parameters by papermill and run on a warm kernel.
 
 A task and its outcome hold files by content, so a worker needs no shared disk, and nothing
 reaches the user's folder until its notebook has finished.
 """
 
-import contextlib
 import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Literal
+from typing import Any
 
 import nbformat
 import papermill
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError, DeadKernelError
 
 from ..errors import InputError
-from .catalogue import METADATA, Notebook
+from . import kernels
+from .catalogue import Notebook, plain
 from .inputs import Inputs
-from .kernels import Kernel
-from .results import Outcome
-
-Status = Literal["done", "stopped", "failed"]
+from .results import Ending, Outcome, records_in
 
 # Parameters are checked before papermill sees them, and failures are reported in outcomes.
-logging.getLogger("papermill").setLevel(logging.CRITICAL)
+_SILENT = logging.getLogger("papermill")
+_SILENT.setLevel(logging.CRITICAL)
 
 
 @dataclass(frozen=True)
@@ -41,59 +41,40 @@ class Task:
 
 def execute(task: Task) -> Outcome:
     with TemporaryDirectory(ignore_cleanup_errors=True) as name:
-        scratch = Path(name)
-        folder, source = scratch / "study", scratch / "source.ipynb"
-        executed = folder / "notebooks" / f"{task.notebook.name}.ipynb"
-        executed.parent.mkdir(parents=True)
-        source.write_text(task.notebook.text, "utf-8")
+        folder = Path(name)
+        path = folder / "notebooks" / f"{task.notebook.name}.ipynb"
+        path.parent.mkdir()
+        path.write_text(task.notebook.text, "utf-8")
         for name, content in task.inputs.items():
             (folder / name).write_bytes(content)
-        status, message = _through_papermill(source, executed, task.parameters)
-        notebook = _reproducible(nbformat.read(executed if executed.exists() else source, 4))
-        nbformat.write(notebook, executed)
+        values = {name: _with_lists(value) for name, value in task.parameters.items()}
+        notebook = papermill.execute_notebook(path, None, values, prepare_only=True)
+        status, message = _run(notebook, path.parent)
+        nbformat.write(plain(notebook.cells), path)
         made = (path for path in folder.glob("*/**/*") if path.is_file())
         files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in sorted(made)}
-    return Outcome(status, message, _records(notebook), files)
+    return Outcome(status, message, records_in(notebook), files)
 
 
-def _through_papermill(
-    source: Path, executed: Path, parameters: Mapping[str, Any]
-) -> tuple[Status, str]:
-    with contextlib.closing(Kernel(source.parent)) as kernel:
-        try:
-            papermill.execute_notebook(
-                source,
-                executed,
-                {k: list(v) if isinstance(v, tuple) else v for k, v in parameters.items()},
-                progress_bar=False,
-                request_save_on_cell_execute=False,
-                km=kernel,
-            )
-        except papermill.PapermillExecutionError as error:
-            if error.ename == InputError.__name__:
-                return "stopped", error.evalue
-            return "failed", f"{error.ename}: {error.evalue}"
-        except RuntimeError as error:
-            return "failed", f"{error}. It may have run out of memory."
+def _run(notebook: Any, folder: Path) -> tuple[Ending, str]:
+    try:
+        with kernels.borrowed(folder) as kernel:
+            runner = NotebookClient(notebook, kernel.manager, log=_SILENT)
+            runner.kc = kernel.client
+            runner.execute()
+    except CellExecutionError as error:
+        if error.ename == InputError.__name__:
+            return "stopped", error.evalue
+        return "failed", f"{error.ename}: {error.evalue}"
+    except DeadKernelError:
+        return "failed", "The kernel died. It may have run out of memory."
+    except (RuntimeError, TimeoutError) as error:
+        return "failed", str(error)
     return "done", ""
 
 
-def _reproducible(notebook: Any) -> Any:
-    """Take out times, paths, random ids and papermill's red banners."""
-    notebook = papermill.execute.remove_error_markers(notebook)
-    notebook.metadata = METADATA
-    for number, cell in enumerate(notebook.cells):
-        cell.id = f"cell-{number}"
-        cell.metadata = {k: v for k, v in cell.metadata.items() if k == "tags" and v}
-    return notebook
-
-
-def _records(notebook: Any) -> list[dict[str, Any]]:
-    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    records = []
-    for at, output in enumerate(outputs):
-        if record := output.get("metadata", {}).get("study"):
-            # A caption follows its table.
-            table = {"html": outputs[at - 1].data["text/html"]} if record.kind == "table" else {}
-            records.append({**record, **table})
-    return records
+def _with_lists(value: Any) -> Any:
+    """Papermill would write a tuple as text."""
+    if isinstance(value, dict):
+        return {name: _with_lists(part) for name, part in value.items()}
+    return list(value) if isinstance(value, tuple) else value

@@ -3,17 +3,17 @@
 import io
 from collections.abc import Mapping
 from dataclasses import asdict, replace
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 import hashtag_lib as hl
 
 from ..errors import InputError
-from ..panel import Panel
+from ..panel import Panel, Source
 from ..sources import public, synthetic
 from ..sources.files import checksum, find
 from ..sources.stored import write_panel
-from ..stats.population import without
 from .parameters import READING, Parameters
 
 STORED_AS = {"data": "panel.parquet", "other": "other.parquet"}
@@ -32,6 +32,29 @@ def locate(data: str, notebooks: Path) -> str:
     return next((place for place in places if find(place)), data)
 
 
+def with_checksum(source: Source, data: str) -> Source:
+    return replace(source, checksum=source.checksum or checksum(find(data)))
+
+
+def identity(source: Source) -> str:
+    """A short mark that differs between inputs, and between groups of one input."""
+    reading = getattr(source, "reading", None)
+    return sha256(repr((source.checksum, reading.where if reading else {})).encode()).hexdigest()[
+        :12
+    ]
+
+
+def is_private(source: Source) -> bool:
+    """Whether the input's path may hold the name or id of a crawled user."""
+    reading = getattr(source, "reading", None)
+    return reading.private if reading else source.title == "posts"
+
+
+def shown_name(data: str, source: Source) -> str:
+    """An input's name, fit for results that get passed on: no folder above it, and no user."""
+    return "posts" if is_private(source) else Path(data).name
+
+
 class Inputs:
     """The inputs of one run or sweep."""
 
@@ -44,8 +67,7 @@ class Inputs:
         if key not in self._read:
             try:
                 panel, stored = hl.load(parameters.data, **parameters.reading), io.BytesIO()
-                digest = panel.source.checksum or checksum(find(parameters.data))
-                panel = replace(panel, source=replace(panel.source, checksum=digest))
+                panel = replace(panel, source=with_checksum(panel.source, parameters.data))
                 write_panel(panel, stored)
                 self._read[key] = panel, stored.getvalue()
             except InputError as error:
@@ -55,7 +77,13 @@ class Inputs:
         return found
 
     def window(self, parameters: Parameters) -> Panel:
-        return parameters.window(without(self.read(parameters)[0], parameters.drop))
+        return parameters.window(self.read(parameters)[0])
+
+    def sides(self, parameters: Parameters) -> dict[str, Parameters]:
+        """What to read as "data" and, if there is a second input or group, as "other"."""
+        if not (parameters.other or parameters.other_where):
+            return {"data": parameters}
+        return {"data": parameters, "other": parameters.second_side(self.window(parameters))}
 
     def hand_over(
         self, settings: Mapping[str, Any], takes: set[str]
@@ -70,8 +98,7 @@ class Inputs:
         values |= {name: getattr(Parameters, name) for name in (*READING, "other_where")}
         values["data"] = f"../{STORED_AS['data']}"
         files = {STORED_AS["data"]: self.read(parameters)[1]}
-        if "other" in takes and (parameters.other or parameters.other_where):
-            second = parameters.second_side(self.window(parameters))
+        if "other" in takes and (second := self.sides(parameters).get("other")):
             values["other"] = f"../{STORED_AS['other']}"
             values |= {"other_start": second.start, "other_end": second.end}
             files[STORED_AS["other"]] = self.read(second)[1]

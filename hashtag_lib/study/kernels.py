@@ -1,71 +1,138 @@
-"""Kernels of this environment's Python, whatever kernels the user has registered."""
+"""Kernels of this environment's Python, kept warm from one notebook to the next.
 
-import contextlib
-import json
+A kernel takes seconds to import the scientific libraries, and a moment to forget a notebook.
+"""
+
+import atexit
 import os
 import subprocess
 import sys
 import threading
-from functools import cache
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
 
-import psutil
-from jupyter_client.manager import AsyncKernelManager
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import KernelManager
+from jupyter_core.utils import run_sync
 
-# The longest path of a Unix socket, less the file's own name.
-MAX_SOCKET_FOLDER = 85
-_ONE_AT_A_TIME = threading.Lock()
+from .._parallel import thread_count
+
+MAX_KERNELS = 8
+START_SECONDS = 300
+MAX_SOCKET_FOLDER = 85  # the longest path of a Unix socket, less the file's own name
+_INSIDE = "hashtag_lib.study._inside_kernel"
 
 
-@cache
-def nursery() -> subprocess.Popen[str]:
-    """This process's source of kernels. Call it early, and it warms up during other work."""
+class Kernel:
+    """It starts at once, and imports its libraries while the caller goes on."""
+
+    def __init__(self) -> None:
+        self._folder = TemporaryDirectory(ignore_cleanup_errors=True)
+        folder = Path(self._folder.name)
+        # Other users of the machine can listen to a port, but not to a private socket file.
+        private = sys.platform != "win32" and len(bytes(folder)) < MAX_SOCKET_FOLDER
+        self.manager = KernelManager(
+            kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),  # none that the user registered
+            client_class="jupyter_client.asynchronous.AsyncKernelClient",
+            connection_file=str(folder / "kernel.json"),
+            transport="ipc" if private else "tcp",
+            ip=str(folder / "socket") if private else "127.0.0.1",
+        )
+        self.manager.start_kernel(
+            extra_arguments=[
+                "--HistoryManager.enabled=False",
+                f"--IPKernelApp.exec_lines=import {_INSIDE}; {_INSIDE}.preload()",
+            ],
+            cwd=folder,
+            env=_environment(folder),
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+        self.client = self.manager.client()
+        self.client.allow_stdin = False
+        self._connected = False
+
+    def clear(self, folder: Path | None = None) -> None:
+        """Forget everything, and work in `folder` or else in the kernel's own."""
+        if not self._connected:
+            self.client.start_channels(hb=False)
+            run_sync(self.client.wait_for_ready)(timeout=START_SECONDS)
+            self._connected = True
+        code = f"import {_INSIDE}; {_INSIDE}.clear({str(folder or self._folder.name)!r})"
+        reply = run_sync(self.client.execute_interactive)(
+            code, silent=True, output_hook=_ignore, timeout=START_SECONDS
+        )
+        if reply["content"]["status"] != "ok":
+            raise RuntimeError(f"The kernel could not be prepared: {reply['content']['evalue']}")
+
+    def kill(self) -> None:
+        with suppress(RuntimeError):  # it is gone already
+            self.manager.shutdown_kernel(now=True)
+        self._folder.cleanup()
+
+
+_lock = threading.Lock()
+_idle: list[Kernel] = []
+_busy: set[Kernel] = set()
+
+
+def kernel_count() -> int:
+    """How many notebooks run at once."""
+    return min(thread_count(), MAX_KERNELS)
+
+
+def warm_up(notebooks: int | None = None) -> None:
+    """Start the kernels that so many notebooks will need."""
+    with _lock:
+        wanted = min(notebooks or MAX_KERNELS, kernel_count())
+        _idle.extend([Kernel() for _ in range(wanted - len(_idle))])
+
+
+@contextmanager
+def borrowed(folder: Path) -> Iterator[Kernel]:
+    """A kernel for one notebook, working in `folder`. After any error it is not used again."""
+    with _lock:
+        _idle[:] = [kernel for kernel in _idle if kernel.manager.is_alive()]
+        kernel = _idle.pop() if _idle else Kernel()
+        _busy.add(kernel)
+    try:
+        kernel.clear(folder)
+        yield kernel
+        kernel.clear()
+    except BaseException:
+        with _lock:
+            _busy.discard(kernel)
+            kernel.kill()
+        kernel.client.stop_channels()
+        raise
+    with _lock:
+        _busy.discard(kernel)
+        _idle.append(kernel)
+
+
+@atexit.register
+def kill_all() -> None:
+    """End every kernel now. A kernel also ends by itself if this process is killed."""
+    with _lock:
+        for kernel in [*_idle, *_busy]:
+            kernel.kill()
+        for kernel in _idle:
+            kernel.client.stop_channels()
+        _idle.clear()
+
+
+def _ignore(_output: object) -> None:
+    pass
+
+
+def _environment(folder: Path) -> dict[str, str]:
     # Kernels run side by side, where the spinning threads of BLAS only get in each other's way.
     env = {"OPENBLAS_NUM_THREADS": "1", **os.environ}
     env["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"
-    env["PYDEVD_DISABLE_FILE_VALIDATION"] = "1"  # or the kernel's debugger warns as it loads
+    env["IPYTHONDIR"] = str(folder)  # keeps the user's start-up files out of the results
     env.pop("JPY_SESSION_NAME", None)
     if env.get("HASHTAG_LIB_DATA"):
         env["HASHTAG_LIB_DATA"] = str(Path(env["HASHTAG_LIB_DATA"]).expanduser().resolve())
-    command = [sys.executable, "-P", "-m", f"{__package__}.nursery"]
-    pipe = subprocess.PIPE
-    return subprocess.Popen(
-        command, stdin=pipe, stdout=pipe, text=True, env=env, start_new_session=True
-    )
-
-
-class Kernel(AsyncKernelManager):
-    """A running kernel in the form that papermill takes, working in `folder`/study/notebooks."""
-
-    has_kernel = True
-
-    def __init__(self, folder: Path) -> None:
-        local = sys.platform != "win32" and len(bytes(folder)) < MAX_SOCKET_FOLDER
-        super().__init__(
-            connection_file=str(folder / "kernel.json"),
-            transport="ipc" if local else "tcp",
-            ip=str(folder / "socket") if local else "127.0.0.1",
-        )
-        self.write_connection_file()
-        with _ONE_AT_A_TIME:
-            source: Any = nursery()
-            print(json.dumps(str(folder)), file=source.stdin, flush=True)
-            self.process = psutil.Process(int(source.stdout.readline()))
-        self.connection = super().client()
-
-    def client(self, **_options: Any) -> Any:
-        return self.connection
-
-    async def _async_is_alive(self) -> bool:
-        try:
-            return self.process.status() != psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return False
-
-    is_alive = _async_is_alive
-
-    def close(self) -> None:
-        with contextlib.suppress(psutil.NoSuchProcess):
-            self.process.kill()
-        self.connection.stop_channels()
+    return env

@@ -5,6 +5,7 @@ import html
 import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from types import ModuleType
@@ -24,7 +25,7 @@ from ..panel import Panel
 from ..stats.population import choose, normalised, without
 from ..stats.resampling import Estimate
 from . import _cells
-from .inputs import locate
+from .inputs import identity, locate, with_checksum
 from .outputs import Folder
 from .parameters import SECOND_SIDE, TYPES, Parameters
 from .tables import csv_bytes, table_views
@@ -56,17 +57,17 @@ class Study:
 
     def read(self, data: str) -> Panel:
         """An input, over all its periods, less the series that `drop` matches."""
-        return self._read(data, self.parameters)
+        return without(_load(replace(self.parameters, data=data)), self.parameters.drop)
 
     @cached_property
     def whole(self) -> Panel:
         """The whole input."""
-        return self.read(self.parameters.data)
+        return without(self._loaded, self.parameters.drop)
 
     @cached_property
     def window(self) -> Panel:
         """Every series in the study's periods, as counted."""
-        return self.parameters.window(self.whole)
+        return self.parameters.window(self._loaded)
 
     @cached_property
     def other(self) -> Panel | None:
@@ -75,7 +76,7 @@ class Study:
             return None
         second = self.parameters.second_side(self.window)
         same = (second.data, second.where) == (self.parameters.data, self.parameters.where)
-        return second.window(self.whole if same else self._read(second.data, second))
+        return second.window(self._loaded if same else _load(second))
 
     @cached_property
     def panel(self) -> Panel:
@@ -160,13 +161,23 @@ class Study:
         chosen = {"size": self.parameters.size_label, "series": self.parameters.series_label}
         return style.words_of(self.whole) | {k: word for k, word in chosen.items() if word}
 
-    def _read(self, data: str, parameters: Parameters) -> Panel:
-        return without(hl.load(locate(data, Path()), **parameters.reading), parameters.drop)
+    @cached_property
+    def _loaded(self) -> Panel:
+        return _load(self.parameters)
+
+    @cached_property
+    def _folder(self) -> Folder:
+        data = locate(self.parameters.data, Path())
+        source = with_checksum(self._loaded.source, data)
+        return Folder(str(self.parameters.out), "notebook", [data], identity(source))
 
     def _save(self, files: Mapping[str, bytes]) -> None:
         if self.parameters.out:
-            inputs = [locate(self.parameters.data, Path())]
-            Folder(self.parameters.out, "notebook", inputs).write(files)
+            self._folder.write(files)
+
+
+def _load(parameters: Parameters) -> Panel:
+    return hl.load(locate(parameters.data, Path()), **parameters.reading)
 
 
 def _chosen(namespace: Mapping[str, Any]) -> dict[str, Any]:

@@ -2,27 +2,56 @@
 
 import json
 import os
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import uuid4
+
+from filelock import FileLock
 
 from ..errors import InputError
 
 LEDGER = ".written.tsv"
+LOCK = ".written.lock"
 FORMAT_VERSION = 1
 
 
-class Folder:
-    """A folder with a ledger of what was written to it, and by which kind of `writer`.
+class Entry(NamedTuple):
+    """A line of the ledger."""
 
-    Only a file whose content is in the ledger is ever replaced or removed.
+    writer: str
+    name: str
+    digest: str
+    about: str = ""
+
+
+class Folder:
+    """A folder with a ledger of what was written to it, by which `writer`, and `about` what.
+
+    Only a file whose content is in the ledger is ever replaced or removed, and not one that is
+    about another input unless `overwrite` is set. `inputs` are paths that must not be harmed.
     """
 
-    def __init__(self, path: str | Path, writer: str, inputs: Collection[str] = ()) -> None:
-        self.path, self.writer = Path(path).expanduser(), writer
+    def __init__(
+        self,
+        path: str | Path,
+        writer: str,
+        inputs: Collection[str | Path] = (),
+        about: str = "",
+        overwrite: bool = False,
+    ) -> None:
+        self.path, self.writer, self.about = Path(path).expanduser(), writer, about
+        self.overwrite = overwrite
         self.inputs = {Path(name).expanduser().resolve() for name in inputs}
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep other processes from publishing here in the meantime."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        with FileLock(self.path / LOCK):
+            yield
 
     def check(self, names: Iterable[str]) -> None:
         """Refuse now, before any work, if writing `names` would be refused later."""
@@ -37,14 +66,14 @@ class Folder:
         ledger = self._ledger()
         if foreign := [name for name in names if not self._replaceable(name, ledger)]:
             raise InputError(
-                f"Nothing was written, because {self.path} holds your own, edited or input files "
-                f"under the names of results: {', '.join(foreign)}. "
+                f"Nothing was written, because {self.path} holds another input's results, or your "
+                f"own, edited or input files, under the names of results: {', '.join(foreign)}. "
                 "Move them, or choose another folder."
             )
 
     def written(self) -> list[str]:
         """The files that this kind of writer has put here."""
-        return sorted({name for writer, name, _ in self._ledger() if writer == self.writer})
+        return sorted({entry.name for entry in self._ledger() if entry.writer == self.writer})
 
     def write(self, files: Mapping[str, bytes], *, replace_all: bool = False) -> None:
         """Write all of `files` or none. `replace_all` also removes this writer's other files."""
@@ -57,7 +86,9 @@ class Folder:
             for name, draft in drafts.items():
                 draft.parent.mkdir(parents=True, exist_ok=True)
                 draft.write_bytes(files[name])
-            entries = {(self.writer, name, sha256(files[name]).hexdigest()) for name in files}
+            entries = {
+                Entry(self.writer, k, sha256(v).hexdigest(), self.about) for k, v in files.items()
+            }
             with (self.path / LEDGER).open("a", encoding="utf-8") as file:
                 file.write("".join("\n" + "\t".join(entry) for entry in sorted(entries - ledger)))
             try:
@@ -76,19 +107,20 @@ class Folder:
         for name in stale:
             (self.path / name).unlink(missing_ok=True)
 
-    def _ledger(self) -> set[tuple[str, ...]]:
+    def _ledger(self) -> set[Entry]:
         path = self.path / LEDGER
         lines = path.read_text("utf-8").splitlines() if path.exists() else []
-        return {tuple(line.split("\t")) for line in lines if line.count("\t") == 2}
+        return {Entry(*line.split("\t")) for line in lines if line.count("\t") in (2, 3)}
 
-    def _replaceable(self, name: str, ledger: set[tuple[str, ...]]) -> bool:
+    def _replaceable(self, name: str, ledger: set[Entry]) -> bool:
         path = self.path / name
         if path.is_symlink() or path.is_dir() or path.resolve() in self.inputs:
             return False
         if not path.exists():
             return True
         digest = sha256(path.read_bytes()).hexdigest()
-        return any(entry[1:] == (name, digest) for entry in ledger)
+        abouts = {entry.about for entry in ledger if (entry.name, entry.digest) == (name, digest)}
+        return bool(abouts if self.overwrite else abouts & {self.about, ""})
 
 
 def json_bytes(content: Mapping[str, Any]) -> bytes:

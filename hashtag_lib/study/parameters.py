@@ -8,8 +8,9 @@ from typing import Any, Literal
 
 from .._checking import refuse_unknown, typed
 from ..errors import InputError
-from ..panel import PAPER_PERIODS, Panel
+from ..panel import Panel
 from ..sources.options import ReadOptions
+from ..stats.population import without
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,8 +54,8 @@ class Parameters(ReadOptions):
         return {name: getattr(self, name) for name in READING}
 
     def window(self, whole: Panel) -> Panel:
-        """From `start` to `end`, and as long as the paper's where either is left open."""
-        return whole.window(self.start, self.end, PAPER_PERIODS)
+        """The study's periods of an input as it was read, less the series that `drop` matches."""
+        return without(whole.default_window(self.start, self.end), self.drop)
 
     def second_side(self, first: Panel) -> "Parameters":
         """The parameters that select what the window `first` is compared with."""

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from ..panel import Panel
 
 Record = dict[str, Any]
+Ending = Literal["done", "stopped", "failed"]
 FINDING_PARTS = ("question", "claim", "verdict", "test", "caution", "evidence", "topic")
 
 
@@ -21,7 +22,7 @@ class Outcome:
     and `html`. A "skipped" step's text is the reason, and a "remark" is for the notebook alone.
     """
 
-    status: Literal["done", "stopped", "failed"]
+    status: Ending
     message: str = ""
     records: list[Record] = field(default_factory=list)
     files: dict[str, bytes] = field(default_factory=dict)  # by their paths in the results
@@ -31,9 +32,7 @@ class Outcome:
 
     @property
     def findings(self) -> list[Record]:
-        """Each with all its parts, although the first release stored only the text."""
-        blank = dict.fromkeys(FINDING_PARTS, "") | {"verdict": "measured", "evidence": []}
-        return [blank | {"claim": r["text"]} | r for r in self.records if r["kind"] == "finding"]
+        return [record for record in self.records if record["kind"] == "finding"]
 
     def summary(self) -> dict[str, Any]:
         """The notebook's entry in summary.json."""
@@ -42,7 +41,8 @@ class Outcome:
             "message": self.message,
             "findings": self.texts("finding"),
             "records": [
-                {part: found[part] for part in FINDING_PARTS} | {"numbers": list(found["numbers"])}
+                {part: found[part] for part in FINDING_PARTS}
+                | {"numbers": sorted(found["numbers"])}
                 for found in self.findings
             ],
             "skipped": self.texts("skipped"),
@@ -66,3 +66,15 @@ class Results:
     parameters: Mapping[str, Any]  # all of them, fit to be passed on
     versions: Mapping[str, str]
     sections: list[Section]
+
+
+def records_in(notebook: Any) -> list[Record]:
+    """What an executed notebook showed through its Study, in order."""
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    records = []
+    for at, output in enumerate(outputs):
+        if record := output.get("metadata", {}).get("study"):
+            # A caption follows its table.
+            table = {"html": outputs[at - 1].data["text/html"]} if record.kind == "table" else {}
+            records.append({**record, **table})
+    return records

@@ -2,24 +2,29 @@
 
 import platform
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 from functools import cache
 from importlib.metadata import version
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
+from ..panel import Panel
+from ..reading import group_name
+from . import summary
 from .catalogue import Notebook, settle
 from .execution import Task
-from .inputs import STORED_AS, Inputs
+from .inputs import STORED_AS, Inputs, identity, shown_name
 from .outputs import Folder, json_bytes
-from .parameters import Parameters
+from .parameters import SECOND_SIDE, SHARED, Parameters
 from .report import report
 from .results import Results, Section
 from .workers import execute_all
 
 PACKAGES = ("hashtag-study", "numpy", "scipy", "pandas", "numba", "duckdb", "pyarrow", "matplotlib")
+LONGEST_NAME = 60
 
 
 @dataclass(frozen=True)
@@ -31,55 +36,137 @@ class Result:
     failed: bool
 
 
-def run(notebooks: Sequence[Notebook], given: Mapping[str, Any], out: Path | None = None) -> Result:
-    """`given` holds checked parameters. A failed run goes to `out`/failed, and replaces nothing."""
+def run(
+    notebooks: Sequence[Notebook],
+    given: Mapping[str, Any],
+    out: Path | None = None,
+    overwrite: bool = False,
+    announce: Callable[[str], None] = print,
+) -> Result:
+    """Run `notebooks` with the checked parameters `given`, and publish the results.
+
+    Other notebooks' results for the same data stay in the report. Results that could not stay are
+    replaced only with `overwrite`. A failed run goes to `out`/failed, and replaces nothing.
+    """
     given = settle(notebooks, given)
     parameters, inputs = Parameters.among(given), Inputs()
-    out = out or Path("results", re.sub(r"[^\w-]+", "", Path(parameters.data).stem) or "data")
-    sources = list(filter(None, (parameters.data, parameters.other)))
-    folder = Folder(out, "run", sources)
-    names = [f"notebooks/{notebook.name}.ipynb" for notebook in notebooks]
-    folder.check({"report.html", "summary.json", STORED_AS["data"], *names, *folder.written()})
+    paths = list(filter(None, (parameters.data, parameters.other)))
+    Folder(out or "results", "run", paths).check([])
+    sides = inputs.sides(parameters)
+    windows = {name: inputs.window(side) for name, side in sides.items()}
+    for window in windows.values():
+        announce(_account(window))
 
-    window = inputs.window(parameters)
-    # The later notebooks are the slower ones, so they start first.
-    tasks = [Task.of(notebook, given, inputs) for notebook in reversed(notebooks)]
-    finished = {tasks[at].notebook.name: outcome for at, outcome in execute_all(tasks)}
-    outcomes = {notebook.name: finished[notebook.name] for notebook in notebooks}
-    if all(outcome.status == "stopped" and not outcome.records for outcome in outcomes.values()):
-        raise InputError(outcomes[notebooks[0].name].message)
-
-    files = {name: content for task in tasks for name, content in task.inputs.items()}
-    for outcome in outcomes.values():
-        files |= outcome.files
-    source, settings = window.source, {**asdict(parameters), **given}
+    settings = {**asdict(parameters), **given}
     del settings["out"]
-    # Results get passed on, and the folders on the way to the input are nobody else's business.
-    settings |= {name: Path(settings[name]).name for name in STORED_AS if settings[name]}
-    about = {
-        "input": {k: getattr(source, k) for k in ("title", "checksum", "synthetic", "credit")},
-        "window": {"start": window.label(0), "end": window.label(-1), "periods": window.n_periods},
-        "parameters": settings,
-        "versions": versions(),
-    }
-    sections = [
-        Section(
-            n.name, n.title, outcomes[n.name], {k: v for k, v in n.edits.items() if k not in given}
-        )
-        for n in notebooks
-    ]
-    entries = {s.name: s.outcome.summary() | {"parameters": s.parameters} for s in sections}
-    files["summary.json"] = json_bytes(about | {"notebooks": entries})
-    pages, lines = report(Results(window, settings, versions(), sections))
-    files |= pages
+    for name in filter(settings.get, sides):
+        settings[name] = shown_name(settings[name], windows[name].source)
+    about = summary.describe(windows["data"]) | {"parameters": settings, "versions": versions()}
+    about["other"] = summary.describe(windows["other"]) if "other" in windows else None
+    stored = {STORED_AS[name]: inputs.read(side)[1] for name, side in sides.items()}
+    names = [notebook.name for notebook in notebooks]
 
-    failed = any(outcome.status == "failed" for outcome in outcomes.values())
-    if failed:
-        folder = Folder(out / "failed", "run", sources)
-    folder.write(files, replace_all=True)
-    return Result([repr(window), *lines], folder.path / "report.html", failed)
+    def destination() -> Folder:
+        for path in [out] if out else _numbered(settings["data"], parameters):
+            lost = "" if overwrite else summary.would_lose(path, about, names)
+            if not lost:
+                folder = Folder(path, "run", paths, identity(windows["data"].source), overwrite)
+                executed = [f"notebooks/{name}.ipynb" for name in names]
+                folder.check(
+                    {"report.html", summary.SUMMARY, *stored, *executed, *folder.written()}
+                )
+                return folder
+        raise InputError(
+            f"Nothing was written, because {out} holds {lost}. "
+            "Choose another folder with --out, or add --replace."
+        )
+
+    folder = destination()  # so that a refusal comes before the work
+    sections = _run_all(notebooks, given, inputs, settings)
+    if any(section.outcome.status == "failed" for section in sections):
+        failed = Folder(folder.path / "failed", "run", paths)
+        with failed.locked():
+            return _publish(failed, windows["data"], about, sections, stored)
+    while True:
+        with folder.locked():
+            # Another run may have finished here in the meantime.
+            if (free := destination()).path == folder.path:
+                sections += [] if overwrite else summary.kept_sections(folder.path, names)
+                return _publish(folder, windows["data"], about, sections, stored)
+        folder = free
 
 
 @cache
 def versions() -> dict[str, str]:
     return {"python": platform.python_version()} | {name: version(name) for name in PACKAGES}
+
+
+def _account(window: Panel) -> str:
+    source = window.source
+    reading = source.reading.lines() if getattr(source, "reading", None) else []
+    return "\n".join([repr(window), *reading, *source.notes, ""])
+
+
+def _numbered(data: str, parameters: Parameters) -> Iterator[Path]:
+    """results/NAME, results/NAME-2 and so on, named for the input and its groups."""
+    groups = [group_name(where) for where in (parameters.where, parameters.other_where) if where]
+    words = [re.sub(r"[^\w-]+", "", Path(data).stem), *re.findall(r"\w+", " vs ".join(groups))]
+    name = "-".join(words)[:LONGEST_NAME] or "data"
+    yield Path("results", name)
+    yield from (Path("results", f"{name}-{number}") for number in count(2))
+
+
+def _run_all(
+    notebooks: Sequence[Notebook],
+    given: Mapping[str, Any],
+    inputs: Inputs,
+    settings: Mapping[str, Any],
+) -> list[Section]:
+    """A section for each notebook, with the parameters that it took, those of the data apart."""
+    # The later notebooks are the slower ones, so they start first.
+    tasks = [Task.of(notebook, given, inputs) for notebook in reversed(notebooks)]
+    sections = []
+    for at, outcome in execute_all(tasks):
+        notebook = tasks[at].notebook
+        values = {**settings, **{k: v for k, v in notebook.edits.items() if k not in given}}
+        own = notebook.takes - ({*SHARED} - {*SECOND_SIDE})
+        took = {name: value for name, value in values.items() if name in own}
+        sections.append(Section(notebook.name, notebook.title, outcome, took))
+    return sections
+
+
+def _publish(
+    folder: Folder,
+    window: Panel,
+    about: summary.Summary,
+    sections: Sequence[Section],
+    stored: Mapping[str, bytes],
+) -> Result:
+    sections = sorted(sections, key=lambda section: section.name)
+    settings, own = _agreed(about["parameters"], sections)
+    files = dict(stored)
+    for section in sections:
+        files |= section.outcome.files
+    entries = {section.name: summary.entry(section) for section in sections}
+    files[summary.SUMMARY] = json_bytes(about | {"parameters": settings, "notebooks": entries})
+    pages, lines = report(Results(window, settings, versions(), own))
+    folder.write(files | pages, replace_all=True)
+    failed = any(section.outcome.status == "failed" for section in sections)
+    return Result(lines, folder.path / "report.html", failed)
+
+
+def _agreed(
+    settings: Mapping[str, Any], sections: Sequence[Section]
+) -> tuple[dict[str, Any], list[Section]]:
+    """The study's parameters, and the sections with only those in which they differ from them."""
+    agreed = dict(settings)
+    for name in dict.fromkeys(name for section in sections for name in section.parameters):
+        first, *rest = (part.parameters[name] for part in sections if name in part.parameters)
+        if all(value == first for value in rest) and name not in SECOND_SIDE:
+            agreed[name] = first
+
+    def differences(section: Section) -> Section:
+        own = {k: v for k, v in section.parameters.items() if v != agreed.get(k)}
+        return replace(section, parameters=own)
+
+    return agreed, [differences(section) for section in sections]

@@ -1,20 +1,19 @@
 """Many notebooks at once, on this machine or on a Dask cluster."""
 
 from collections.abc import Generator, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import ThreadPoolExecutor, as_completed, wait
 from contextlib import closing
 from dataclasses import replace
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
-from .._parallel import progress, thread_count
+from .._parallel import progress
 from ..errors import InputError
+from . import kernels
 from .execution import Task, execute
-from .kernels import nursery
 from .results import Outcome
 
-MAX_KERNELS = 8
 SCHEDULER_SECONDS = 10
 
 Finished = tuple[int, Outcome]
@@ -41,16 +40,15 @@ def code_digest() -> str:
 
 
 def _on_this_machine(tasks: Sequence[Task]) -> Generator[Finished, None, None]:
-    with ThreadPoolExecutor(min(thread_count(), MAX_KERNELS)) as pool:
+    with ThreadPoolExecutor(kernels.kernel_count()) as pool:
         futures = {pool.submit(execute, task): at for at, task in enumerate(tasks)}
         try:
             for future in as_completed(futures):
                 yield futures.pop(future), future.result()
         except BaseException:
-            pool.shutdown(wait=False, cancel_futures=True)
-            nursery().stdin.close()  # type: ignore[union-attr]
-            pool.shutdown()
-            nursery.cache_clear()
+            begun = [future for future in futures if not future.cancel()]
+            while wait(begun, timeout=0.1).not_done:
+                kernels.kill_all()
             raise
 
 
