@@ -15,6 +15,7 @@ from hashtag_lib.models.moments import root_estimate
 from hashtag_lib.panel import Steps
 from hashtag_lib.stats import exponents, growth
 from tests.correlated import ALPHA, PERIODS, SHOCKS, pareto, remembering, scores, zeta_sampler
+from tests.panels import from_the_model
 
 from .harness import show_sections
 
@@ -179,6 +180,25 @@ def others():
     return side_by_side(others_row, OTHERS).set_index("Panel")
 
 
+def model():
+    """Per cent covered, on 400 panels of 2,000 series from the paper's model of weibo-like"""
+    like = hl.load("weibo-like").default_window().persistent()
+
+    def run(seed, n_series):
+        steps = from_the_model(seed, n_series, like=like).steps
+        middle = steps.where((steps.before >= 16) & (steps.before < 64))
+        found = {"μ": growth.mean(steps), "σ": growth.sigma(steps)}
+        for side, name in growth.LEAP_EXPONENTS.items():
+            found[f"σ {side}"] = growth.sigma(middle, side=side)
+            found[name] = growth.leap_exponent(middle, side, like.floor)
+            found[f"slope of σ {side}"] = growth.widening(steps, side)
+        return found | {"lag 1": growth.lag_correlation(steps, 1)}
+
+    truths = {name: one.value for name, one in run(400, 100_000).items()}
+    row = covered((run(seed, 2000) for seed in range(400)), truths)
+    return pd.DataFrame([row], ["Covered"]).rename_axis("Estimate")
+
+
 def fitter():
     """Per cent of `fit.interval()` that cover"""
     rng, counts = np.random.default_rng(3), zeta_sampler(1)
@@ -207,4 +227,4 @@ def fitter():
 
 
 if __name__ == "__main__":
-    show_sections([sizes, rates, mixtures, others, fitter], sys.argv[1:])
+    show_sections([sizes, rates, mixtures, others, model, fitter], sys.argv[1:])

@@ -113,9 +113,9 @@ study.figure(
     "fig4_growth_rates",
     draw.tent(fit),
     f"Fig. 4 of the paper. The density of log10 b over {fit.sigma.n:,} growth rates b (next size ÷ "
-    "present size), with the Laplace law of the same mean and standard deviation σ. Its rivals are "
-    "a normal law, and an asymmetric Laplace law whose two sides may differ in slope. Where they "
-    "do not, the two Laplace lines nearly coincide.",
+    "present size), with the Laplace law of the same mean and standard deviation σ. Its rivals, "
+    "fitted by maximum likelihood, are a normal law and an asymmetric Laplace law whose two sides "
+    "may differ in slope. The two Laplace lines can nearly coincide.",
 )
 
 # %% [markdown]
@@ -166,7 +166,7 @@ def leap_exponent(log_b):
 
 intervals = study.intervals
 which = np.searchsorted(intervals.edges[1:], size, side="right")
-moves = pd.Series(log_b, index=np.array(intervals.labels)[which])
+moves = pd.Series(log_b, index=which)
 falls, rises = moves[moves < 0].groupby(level=0), moves[moves > 0].groupby(level=0)
 measures = {
     "mean": moves.groupby(level=0).mean(),
@@ -175,7 +175,7 @@ measures = {
     "σ growing": rises.std(ddof=0),
     "γ₁": rises.apply(leap_exponent),
 }
-by_hand = pd.DataFrame(measures, index=intervals.labels)
+by_hand = pd.DataFrame(measures, index=range(len(intervals))).set_axis(intervals.labels)
 by_hand.round(2)
 
 # %% [markdown]
@@ -251,18 +251,16 @@ study.finding(words.asymmetry(pattern))
 # $\log b(t)$ with $\log b(t + k)$, over all series together.
 
 # %%
-correlations = growth.autocorrelation(steps, lags=8, seed=chosen.seed)
+correlations = growth.autocorrelation(steps, lags=10, seed=chosen.seed)
 in_order = growth.lag_correlation(steps, 1, chosen.seed)
 shuffled = growth.lag_correlation(kept.shuffled(chosen.seed).steps, 1, chosen.seed)
 
 # %%
 study.finding(words.autocorrelation(in_order, shuffled))
-caption = "The correlation of log growth with that some periods later, with 95% intervals."
-study.table("growth_autocorrelation", words.estimate_table(correlations, "Correlation"), caption)
-study.figure(
+study.table(
     "growth_autocorrelation",
-    draw.autocorrelation(correlations),
-    f"{caption} The two reference lines coincide from lag 2.",
+    words.estimate_table(correlations, "Correlation"),
+    "The correlation of log growth with that a number of periods later, with 95% intervals.",
 )
 
 # %% [markdown]

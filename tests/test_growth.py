@@ -79,6 +79,12 @@ def test_no_peak_suits_the_asymmetric_laplace_better(values):
     assert left + right == pytest.approx(min(map(width, np.arange(-9, 9.1, 0.25))))
 
 
+def test_the_asymmetric_laplace_is_scipy_s():
+    values = stats.laplace_asymmetric.rvs(1.4, 0.1, 0.3, size=2000, random_state=0)
+    kappa, peak, scale = stats.laplace_asymmetric.fit(values)
+    assert asymmetric_laplace(values) == pytest.approx((peak, scale * kappa, scale / kappa), 0.01)
+
+
 def test_a_planted_asymmetry_is_measured():
     rng = np.random.default_rng(2)
     decades = rng.uniform(3, 6, 40_000)

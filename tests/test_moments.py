@@ -7,6 +7,10 @@ from scipy.optimize import brentq
 
 import hashtag_lib as hl
 from hashtag_lib.models.moments import local_exponents, moment, moment_root
+from hashtag_lib.models.predictions import approximation_error, predicted_and_measured
+from hashtag_lib.models.process import Process
+
+from .panels import ROOTS, from_the_model
 
 LEVELS = (np.arange(400_000) + 0.5) / 400_000
 
@@ -42,6 +46,41 @@ def test_the_root_solves_the_equation_and_flips_with_time(logs, up, down):
     assert root * np.log(rates).mean() <= 1e-12
     assert (abs(root) > 1e-9) or abs(np.log(rates).mean()) < 1e-8
     assert moment_root(1 / rates) == pytest.approx(-root, abs=1e-7)
+
+
+@pytest.mark.parametrize("rates", [[0, 2], [-1, 2], [np.nan, 0.5, 2], [np.inf, 0.5]])
+def test_what_cannot_be_a_growth_rate_is_refused(rates):
+    with pytest.raises(hl.InputError):
+        moment_root(rates)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("rates", [[1e-200, 1e100], [1e-30, 1 + 1e-9], [0.5] * 10**5 + [1e9]])
+def test_extreme_rates_have_their_root(rates):
+    root = moment_root(rates)
+    assert root > 0
+    assert moment(rates, root) == pytest.approx(1)
+
+
+def test_table_1_recovers_planted_roots_and_shows_zero_for_a_negative_one():
+    panel = from_the_model(0, 20_000, 12)
+    table = predicted_and_measured(panel, hl.Intervals.fit(panel))
+    # Rounding down to whole numbers moves the roots of the smallest sizes.
+    assert ((table["root_low"] < ROOTS) & (table["root_high"] > ROOTS)).iloc[3:].all()
+    assert table["root"].iloc[3] == pytest.approx(ROOTS[3], abs=0.1)
+    assert (table["alpha"].iloc[0], table["status"].iloc[0]) == (0, "no positive root")
+    assert table["root_high"].iloc[0] < 0
+
+
+def test_eq_11_is_harmless_in_a_wide_interval_and_not_in_a_narrow_one():
+    normal = stats.norm.ppf(LEVELS[50::100])
+    pools = [np.exp(0.5 * normal - alpha / 8) for alpha in (0.2, 1.5, 0.2)]
+
+    def error(width):
+        return approximation_error(Process.of([1, 200, 200 * width], pools, 1))["error"].iloc[1]
+
+    assert abs(error(1000)) < 0.1
+    assert error(1.5) > 0.5
 
 
 def test_twitter_covid_roots(public):

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from ..stats.resampling import Estimate
 
 # Measured by benchmarks/calibration_claims.py.
-POWER = "70 to 100%"
+POWER = "92 to 100%"
 
 
 def laplace(fit: "LaplaceFit") -> Finding:
@@ -58,7 +58,10 @@ def asymmetry(result: "Asymmetry") -> Finding:
     )
     power = f"{POWER} of synthetic panels that have it at the paper's size"
     verdict: Verdict = "unclear"
-    test, caution = "", f"The test finds it in {power}, and is weaker on fewer series."
+    test, caution = (
+        "",
+        f"The test finds the paper's pattern in {power}, and is weaker on fewer series.",
+    )
     if result.status != Status.OK:
         claim, caution = "There are too few series, sizes or periods to judge.", ""
         slopes = slopes if falls.reliable and rises.reliable else ""
@@ -74,9 +77,12 @@ def asymmetry(result: "Asymmetry") -> Finding:
             "recorded size may explain it."
         )
     else:
+        claim = (
+            f"With size, falls {_change(falls)} and rises {_change(rises)}. In the paper, falls "
+            "widen and rises narrow."
+        )
         if falls.high < 0 or rises.low > 0:
-            verdict = "no"
-        claim = f"With size, falls {_change(falls)} and rises {_change(rises)}, unlike the paper's."
+            verdict, caution = "no", ""
     return Finding(
         "Do larger series fall further and rise less, as in the paper?",
         f"{claim} {slopes}".strip(),

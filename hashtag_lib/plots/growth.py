@@ -1,4 +1,4 @@
-"""Growth rates: the tent (Fig. 4), its change with size (Fig. 5), and their autocorrelation."""
+"""Growth rates: the tent (Fig. 4), and its change with size (Fig. 5)."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
-from matplotlib.ticker import LogLocator, MaxNLocator
+from matplotlib.ticker import LogLocator
 
 from ..intervals import Intervals
 from ..stats.laplace import LaplaceFit
@@ -75,20 +75,6 @@ def size_dependence(
     key.legend(handles, labels, title="x(t)", loc="center", labelspacing=0.25)
     key.set_axis_off()
     return axes
-
-
-@style.styled
-def autocorrelation(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """The table of `growth.autocorrelation`, beside what a random walk and pure noise give."""
-    ax = ax or style.canvas(size=(5.6, 3))
-    ax.axhline(0, color=style.FAINT, linewidth=0.8, label="Random walk")
-    noise = np.where(table.index == 1, -0.5, 0)
-    ax.plot(table.index, noise, ":", color="#777777", label="Noise about a level")
-    ax.vlines(table.index, table.low, table.high, color=style.DATA)
-    ax.plot(table.value, "o", color=style.DATA, ms=4, label="Data, 95% interval")
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    ax.legend(loc="lower right", fontsize="small")
-    return style.label(ax, x="Lag, in {periods}", y="Correlation of log b")
 
 
 def _against_size(rows: pd.DataFrame, looks: list[dict[str, Any]], ax: Axes) -> Axes:

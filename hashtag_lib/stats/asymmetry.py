@@ -22,25 +22,22 @@ from .shuffles import LEVEL, MIN_PERIODS, SHUFFLES, over_shuffles, shuffle_p
 class Asymmetry:
     """Each side's `growth.widening`, and the `asymmetry_score` in order and in each shuffle.
 
-    `p` is NaN unless `status` is ok.
+    `seen` says that falls widen and rises narrow, for whatever reason. `p` is NaN unless `status`
+    is ok.
     """
 
     shrinking: Estimate
     growing: Estimate
+    seen: bool
     score: float
     shuffled: Floats
     p: float
     status: Status
 
     @property
-    def seen(self) -> bool:
-        """Whether falls widen and rises narrow, for whatever reason."""
-        return bool(self.shrinking.low > 0 and self.growing.high < 0)
-
-    @property
     def found(self) -> bool:
-        """Whether they do so by more than the same data without dynamics."""
-        return self.seen and self.p <= LEVEL
+        """Whether the pattern is there, and beats the same data without dynamics."""
+        return self.p <= LEVEL
 
 
 def asymmetry(panel: Panel, seed: Seed = 0, shuffles: int = SHUFFLES) -> Asymmetry:
@@ -58,7 +55,7 @@ def asymmetry(panel: Panel, seed: Seed = 0, shuffles: int = SHUFFLES) -> Asymmet
     Returns
     -------
     Asymmetry
-        Its `p` is one-sided, and is 1 where the score is not positive.
+        Its `p` is one-sided, and is 1 where the pattern is not seen or the score is not positive.
 
     Examples
     --------
@@ -74,9 +71,11 @@ def asymmetry(panel: Panel, seed: Seed = 0, shuffles: int = SHUFFLES) -> Asymmet
     seed = whole_seed(seed)
     shrinking = growth.widening(panel.steps, "shrinking", seed)
     growing = growth.widening(panel.steps, "growing", seed)
+    seen = bool(shrinking.low > 0 and growing.high < 0)
     score = asymmetry_score(panel)
     shuffled = np.array(over_shuffles(asymmetry_score, panel, shuffles, seed))
 
+    status, p = Status.OK, np.nan
     if panel.n_periods < MIN_PERIODS:
         status = Status.TOO_FEW_PERIODS
     elif not shrinking.reliable:
@@ -85,11 +84,12 @@ def asymmetry(panel: Panel, seed: Seed = 0, shuffles: int = SHUFFLES) -> Asymmet
         status = growing.status
     elif np.isnan(score):
         status = Status.TOO_FEW_RATES
+    elif not seen:
+        p = 1.0
     else:
         # Beating shuffles that lean the other way is no asymmetry, so the score must beat 0 too.
         p = shuffle_p(score, np.maximum(shuffled, 0))
-        return Asymmetry(shrinking, growing, score, shuffled, p, Status.OK)
-    return Asymmetry(shrinking, growing, score, shuffled, np.nan, status)
+    return Asymmetry(shrinking, growing, seen, score, shuffled, p, status)
 
 
 def asymmetry_score(panel: Panel) -> float:
@@ -99,8 +99,8 @@ def asymmetry_score(panel: Panel) -> float:
 
     - The floor hides long falls, so the rises of the same length are left out too.
     - Shuffling lengthens every step, and so steepens any slope of σ. But 1/σ is the rate at which a
-      side's density decays, and regression to the mean adds the same to that, however long the
-      steps.
+      side's density decays, and regression to the mean adds about the same to that, however long
+      the steps.
     """
     steps = panel.steps
     log_sizes, logs = np.log10(steps.before), growth.log_growth(steps)
