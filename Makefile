@@ -1,8 +1,9 @@
-# make [DATA=twitter-covid or a path] | test | lab | figures | bench | notebooks | pins
+# make [DATA=twitter-covid or a path] | test | test-oldest | lab | figures | bench | notebooks | pins
 
 PYTHON = python3
 DATA = weibo-like
 BIN = .venv/bin
+OLDEST = build/oldest
 INSTALL = $(BIN)/python -m pip install --quiet --constraint requirements.txt --editable
 
 # DATA reaches the shell in the environment, unexpanded, so that any path stays text.
@@ -10,7 +11,7 @@ export STUDY_DATA := $(value DATA)
 unexport DATA
 MAKEOVERRIDES =
 
-.PHONY: study test lab figures bench notebooks pins
+.PHONY: study test test-oldest lab figures bench notebooks pins
 .NOTPARALLEL:
 
 study: .venv/.has-core
@@ -20,14 +21,22 @@ test: .venv/.has-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest -q -rs -n 2 --dist loadscope --nbval --nbval-current-env tests notebooks/*.ipynb
+	$(BIN)/pytest -q -rs -n 2 --dist loadscope --nbval --nbval-current-env tests hashtag_lib \
+		notebooks/*.ipynb
+
+# The tests, with every direct dependency at the lower bound that pyproject.toml declares.
+test-oldest: .venv/.has-uv
+	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python $(OLDEST)
+	$(BIN)/uv pip install --quiet --python $(OLDEST) --resolution lowest-direct --upgrade \
+		--compile-bytecode --editable '.[dev]'
+	$(OLDEST)/bin/pytest -q -rs -n 2 --dist loadscope
 
 lab: .venv/.has-lab
-	$(BIN)/jupyter lab notebooks
+	$(BIN)/jupyter lab --LabApp.default_url=/lab/tree/notebooks
 
 figures: .venv/.has-names
-	$(BIN)/hashtag-study run twitter-covid --out build/figures --only 02 --only 03 --only 04 \
-		--only 05 --only 06 --only 09
+	$(BIN)/hashtag-study run twitter-covid --out build/figures --replace --only 02 --only 03 \
+		--only 04 --only 05 --only 06 --only 09
 	mkdir -p figures
 	cp build/figures/figures/fig[1-8]_*.png build/figures/figures/other_data*.png figures/
 
@@ -37,8 +46,7 @@ bench: .venv/.has-dev
 notebooks: .venv/.has-names
 	$(BIN)/python -m scripts.execute_notebooks
 
-pins: .venv/.has-core
-	$(BIN)/python -m pip install --quiet uv
+pins: .venv/.has-uv
 	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
 		--fork-strategy fewest --no-header --no-annotate --quiet --output-file requirements.txt
 
@@ -48,8 +56,14 @@ $(BIN)/python:
 
 .venv/.has-core: pyproject.toml requirements.txt | $(BIN)/python
 	$(INSTALL) .
+	@$(BIN)/python -m compileall -q hashtag_lib
+	@touch $@
+
+.venv/.has-uv: | $(BIN)/python
+	$(BIN)/python -m pip install --quiet uv
 	@touch $@
 
 .venv/.has-%: pyproject.toml requirements.txt | $(BIN)/python
 	$(INSTALL) '.[$*]'
+	@$(BIN)/python -m compileall -q hashtag_lib
 	@touch $@ .venv/.has-core

@@ -123,6 +123,8 @@ def test_a_bad_sweep_file_is_refused_before_anything_runs(text, message):
     assert not Path("results").exists()
 
 
-@pytest.mark.parametrize(("name", "points"), [("partitions", 6), ("seeds", 10), ("windows", 4)])
+@pytest.mark.parametrize(
+    ("name", "points"), [("partitions", 6), ("seeds", 10), ("groups", 2), ("windows", 4)]
+)
 def test_the_example_sweeps_are_valid(name, points):
     assert len(Grid.read(HOME / "sweeps" / f"{name}.yml", None, {}).points) == points

@@ -170,8 +170,10 @@ def interval_colours(intervals: Intervals) -> list[tuple[float, float, float]]:
 
 
 def mark_edges(ax: Axes, intervals: Intervals) -> Axes:
-    for edge in intervals.edges[1:]:
-        ax.axvline(edge, color=FAINT, linewidth=0.6, linestyle="--", zorder=0)
+    """Draw the edges between the intervals, with one entry for a legend."""
+    for at, edge in enumerate(intervals.edges[1:]):
+        name = None if at else "Interval edges"
+        ax.axvline(edge, color=FAINT, linewidth=0.6, linestyle="--", zorder=0, label=name)
     return ax
 
 

@@ -10,7 +10,7 @@ import seaborn as sns
 from . import style
 
 COLUMNS = 3
-MAX_LABELS = 24
+MAX_LABELS = 60
 MAX_KEYS = 10
 
 
@@ -35,7 +35,7 @@ def comparison(labels: pd.DataFrame, numbers: pd.DataFrame) -> Any:
     quantities = numbers.groupby("quantity", sort=False)
     rows, columns = math.ceil(len(quantities) / COLUMNS), min(len(quantities), COLUMNS)
     ticks = range(0, len(names), math.ceil(len(names) / MAX_LABELS))
-    size = (2.2 + 2.3 * columns, 0.7 + rows * (0.9 + 0.2 * max(len(ticks), 4)))
+    size = (2.2 + 2.3 * columns, 0.7 + rows * (0.9 + 0.17 * max(len(ticks), 4)))
     axes = np.ravel(style.canvas(rows, columns, size))
     for ax in axes[len(quantities) :]:
         ax.remove()
@@ -48,8 +48,11 @@ def comparison(labels: pd.DataFrame, numbers: pd.DataFrame) -> Any:
         ax.locator_params(axis="x", nbins=4)
         ax.set_yticks(ticks, ["" if at % columns else style.legible(ax, names[i]) for i in ticks])
         ax.set_ylabel("" if at % columns else ", ".join(side))
+    axes[0].plot([], [], "o-", color=style.DATA, ms=3.5, lw=1, label="Estimate and 95% interval")
+    if (numbers.status != "ok").any():
+        axes[0].plot([], [], "o", color=style.DATA, ms=3.5, mfc="white", label="With a caution")
     if 1 < len(keys) <= MAX_KEYS:
         for name, colour in zip(keys, palette, strict=True):
             axes[0].plot([], [], "o", color=colour, label=style.legible(axes[0], name))
-        axes[0].figure.legend(loc="outside lower center", ncols=min(len(keys), columns + 1))
+    axes[0].figure.legend(loc="outside lower center", ncols=columns + 1)
     return axes[: len(quantities)]

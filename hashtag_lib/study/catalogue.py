@@ -117,7 +117,13 @@ def find(folder: Path | None = None, only: Sequence[str] = ()) -> list[Notebook]
 
 
 def copies() -> dict[str, bytes]:
-    """The notebooks, their scripts and pairing, and the example sweeps, by their paths."""
-    paths = [*HOME.glob("sweeps/*.yml"), *sorted(HOME.glob("notebooks/*.*"))]
+    """The paired notebooks, the manual that they link to, and the example sweeps, by path."""
+    paths = [
+        *HOME.glob("docs/*.md"),
+        *HOME.glob("sweeps/*.yml"),
+        *sorted(HOME.glob("notebooks/*.*")),
+    ]
     # Each script comes after its notebook: Jupytext refuses a notebook that is the newer of a pair.
-    return {f"{path.parent.name}/{path.name}": path.read_bytes() for path in paths}
+    return {
+        f"{path.parent.name}/{path.name}": path.read_bytes() for path in paths if path.is_file()
+    }

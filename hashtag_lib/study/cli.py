@@ -113,13 +113,13 @@ def sweep(
 @commands.command()
 @click.argument("folder", metavar="DIR", type=_FOLDER)
 def init(folder: Path) -> None:
-    """Copy the notebooks and example sweeps into DIR for editing."""
+    """Copy the notebooks, the manual and the example sweeps into DIR for editing."""
     from .catalogue import copies
     from .outputs import Folder
 
     Folder(folder, "init").write(copies())
-    notebooks = click.format_filename(folder / "notebooks")
-    click.echo(f'Edit them:  jupyter lab "{notebooks}"   (pip install jupyterlab, if need be)')
+    home, notebooks = map(click.format_filename, (folder, folder / "notebooks"))
+    click.echo(f'Edit them:  jupyter lab "{home}"   (pip install jupyterlab, if need be)')
     click.echo(f'Run them:   hashtag-study run DATA --notebooks "{notebooks}"')
 
 

@@ -71,8 +71,10 @@ class Grid:
 
 def _axis(name: str, values: Any) -> list[dict[str, Any]]:
     """A value that is a mapping sets several parameters together, unless it is a filter."""
+    is_filter = name in ("where", "other_where")
+    if is_filter and isinstance(values, dict):  # a point for each group, as in {sex: [F, M]}
+        columns = [_axis(column, cells) for column, cells in values.items()]
+        values = [{k: v for part in parts for k, v in part.items()} for parts in product(*columns)]
     if not (isinstance(values, list) and values):
         raise InputError(f"Under grid, {name} needs a list of values, such as [1, 2, 3].")
-    if name in ("where", "other_where"):
-        return [{name: value} for value in values]
-    return [value if isinstance(value, dict) else {name: value} for value in values]
+    return [v if isinstance(v, dict) and not is_filter else {name: v} for v in values]

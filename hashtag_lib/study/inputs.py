@@ -1,7 +1,8 @@
 """Reading each input once, and handing it to the notebooks as a stored panel."""
 
 import io
-from collections.abc import Mapping
+import os
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from hashlib import sha256
 from pathlib import Path
@@ -60,6 +61,7 @@ class Inputs:
 
     def __init__(self) -> None:
         self._read: dict[str, tuple[Panel, bytes] | InputError] = {}
+        self._private: set[str] = set()
 
     def read(self, parameters: Parameters) -> tuple[Panel, bytes]:
         """The whole input, before any window, drop or normalising, and its stored form."""
@@ -69,6 +71,8 @@ class Inputs:
                 panel, stored = hl.load(parameters.data, **parameters.reading), io.BytesIO()
                 panel = replace(panel, source=with_checksum(panel.source, parameters.data))
                 write_panel(panel, stored)
+                if is_private(panel.source):
+                    self._private.add(parameters.data)
                 self._read[key] = panel, stored.getvalue()
             except InputError as error:
                 self._read[key] = error
@@ -84,6 +88,20 @@ class Inputs:
         if not (parameters.other or parameters.other_where):
             return {"data": parameters}
         return {"data": parameters, "other": parameters.second_side(self.window(parameters))}
+
+    def shown_names(self, paths: Sequence[str]) -> dict[str, str]:
+        """A distinct name for each input, with no user and no more of its path than it needs."""
+        outside = [
+            path for path in paths if Path(path).is_absolute() or path.startswith(("..", "~"))
+        ]
+        full = {path: Path(path).expanduser().resolve() for path in outside}
+        above = os.path.commonpath([path.parent for path in full.values()]) if full else ""
+        names = {
+            path: full[path].relative_to(above).as_posix() if path in full else path
+            for path in paths
+        }
+        private = [path for path in names if path in self._private]
+        return names | {path: f"posts {number}" for number, path in enumerate(private, 1)}
 
     def hand_over(
         self, settings: Mapping[str, Any], takes: set[str]

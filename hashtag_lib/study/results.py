@@ -58,6 +58,7 @@ class Section:
     title: str
     outcome: Outcome
     parameters: Mapping[str, Any]  # those in which it differs from the study as a whole
+    kept: bool = False  # from an earlier run, and not run again
 
 
 @dataclass(frozen=True)

@@ -81,7 +81,7 @@ def kept_sections(folder: Path, rerun: Collection[str]) -> list[Section]:
             notebook = nbformat.reads(files[f"notebooks/{name}.ipynb"].decode(), 4)
             outcome = Outcome(part["status"], part["message"], records_in(notebook), files)
             took = checked(part["parameters"], extra=part["parameters"])
-            sections.append(Section(name, title_of(notebook, name), outcome, took))
+            sections.append(Section(name, title_of(notebook, name), outcome, took, kept=True))
     return sections
 
 

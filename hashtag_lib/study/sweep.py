@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from hashlib import sha256
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ import pandas as pd
 from ..errors import InputError
 from ..panel import Source
 from ..reading import group_name
+from .catalogue import Notebook
 from .execution import Task
 from .grid import Grid
 from .inputs import STORED_AS, Inputs
@@ -25,32 +27,42 @@ from .workers import code_digest, execute_all
 
 TABLE = "sweep.csv"
 RESULT = "result.json"
-COLUMNS = ["notebook", "quantity", "value", "low", "high", "status", "text", "source", "folder"]
+COLUMNS = [
+    "notebook",
+    "quantity",
+    "value",
+    "low",
+    "high",
+    "status",
+    "text",
+    "source",
+    "span",
+    "folder",
+]
+
+
+@dataclass(frozen=True)
+class _Point:
+    """What one set of parameters selects, and the place of each notebook's result for it."""
+
+    source: Source | None = None
+    span: str = ""
+    places: dict[str, str] = field(default_factory=dict)
+    refusal: str = ""  # why it selects nothing
 
 
 def sweep(grid: Grid, out: Path, scheduler: str | None = None) -> Result:
     """Run what `out` does not hold yet, and keep each notebook's result as soon as it finishes."""
     settings = [grid.fixed | point for point in grid.points]
-    paths = {given[name] for given in settings for name in STORED_AS if given.get(name)}
+    paths = [given[name] for given in settings for name in STORED_AS if given.get(name)]
     folder, inputs = Folder(out, "sweep", paths), Inputs()
     folder.check({TABLE, *folder.written()})
 
     # Points that differ in nothing that a notebook takes share one place and one task.
     tasks: dict[str, Task] = {}
-    places: dict[tuple[int, str], str] = {}
-    sources: dict[int, Source] = {}
-    refused: dict[int, Outcome] = {}
-    for at, given in enumerate(settings):
-        try:
-            sources[at] = inputs.window(Parameters.among(given)).source
-            for notebook in grid.notebooks:
-                task = Task.of(notebook, given, inputs)
-                places[at, notebook.name] = place = f"points/{notebook.name}-{_fingerprint(task)}"
-                tasks[place] = task
-        except InputError as error:
-            refused[at] = Outcome("stopped", str(error), [], {})
+    points = [_plan(grid.notebooks, given, inputs, tasks) for given in settings]
     if not tasks:
-        raise InputError(refused[0].message)
+        raise InputError(points[0].refusal)
 
     results = {place: kept for place in tasks if (kept := _done(folder.path / place))}
     waiting = [place for place in tasks if place not in results]
@@ -59,28 +71,52 @@ def sweep(grid: Grid, out: Path, scheduler: str | None = None) -> Result:
         results[place] = {"parameters": tasks[place].parameters, **outcome.summary()}
         # Last, because it marks the point as done.
         files = outcome.files | {RESULT: json_bytes(results[place])}
-        Folder(folder.path / place, "sweep").write(files, replace_all=True)
+        with folder.locked():
+            Folder(folder.path / place, "sweep").write(files, replace_all=True)
 
-    labels, rows, troubles = _labels(grid), [], []
-    for at in labels.index:
-        for notebook in grid.notebooks:
-            place = places.get((at, notebook.name), "")
-            result = results[place] if place else refused[at].summary()
-            about = {"notebook": notebook.name, "source": _name(sources.get(at)), "folder": place}
-            rows += [{"point": at, **about, **row} for row in _rows(result)]
-            if result["status"] != "done":
-                point = ", ".join(f"{name} {value}" for name, value in labels.loc[at].items())
-                troubles.append(
-                    f"Point {at} ({point}), {notebook.name} {result['status']}: {result['message']}"
-                )
+    names = inputs.shown_names(paths)
+    labels, rows, troubles = _labels(grid, names), [], []
+    for (at, point), notebook in product(enumerate(points), grid.notebooks):
+        place = point.places.get(notebook.name, "")
+        refusal = _renamed(point.refusal, names)
+        result = results[place] if place else Outcome("stopped", refusal).summary()
+        about = {
+            "point": at,
+            "notebook": notebook.name,
+            "folder": place,
+        }
+        about |= {"source": _name(point.source), "span": point.span}
+        rows += [about | row for row in _rows(result)]
+        if result["status"] != "done":
+            label = ", ".join(f"{name} {value}" for name, value in labels.loc[at].items())
+            troubles.append(
+                f"Point {at} ({label}), {notebook.name} {result['status']}: {result['message']}"
+            )
     numbers = pd.DataFrame(rows, columns=["point", *COLUMNS]).set_index("point")
     table = pd.concat([labels.loc[numbers.index], numbers], axis=1)
     files = {TABLE: csv_bytes(table.assign(format_version=FORMAT_VERSION))}
-    folder.write(files | _figures(labels, numbers, [*sources.values()]), replace_all=True)
-    tally = (
-        f"{len(labels)} points. Notebooks run: {len(waiting)}; reused: {len(tasks) - len(waiting)}."
-    )
+    files |= _figures(labels, numbers, [point.source for point in points if point.source])
+    with folder.locked():
+        folder.write(files, replace_all=True)
+    reused = len(tasks) - len(waiting)
+    tally = f"{len(points)} points. Notebooks run: {len(waiting)}; reused: {reused}."
     return Result([tally, *troubles], folder.path / TABLE, bool(troubles))
+
+
+def _plan(
+    notebooks: list[Notebook], given: dict[str, Any], inputs: Inputs, tasks: dict[str, Task]
+) -> _Point:
+    """Add a point's work to `tasks`."""
+    try:
+        window = inputs.window(Parameters.among(given))
+        own = [Task.of(notebook, given, inputs) for notebook in notebooks]
+    except InputError as error:
+        return _Point(refusal=str(error))
+    places = {
+        task.notebook.name: f"points/{task.notebook.name}-{_fingerprint(task)}" for task in own
+    }
+    tasks.update(zip(places.values(), own, strict=True))
+    return _Point(window.source, window.span, places)
 
 
 def _fingerprint(task: Task) -> str:
@@ -111,7 +147,7 @@ def _rows(result: dict[str, Any]) -> Iterator[dict[str, Any]]:
         yield {"status": result["status"], "text": result["message"]}
 
 
-def _labels(grid: Grid) -> pd.DataFrame:
+def _labels(grid: Grid, names: dict[str, str]) -> pd.DataFrame:
     """A row per point and a column per varied parameter."""
 
     def label(value: Any) -> Any:
@@ -121,8 +157,17 @@ def _labels(grid: Grid) -> pd.DataFrame:
             return f"[{', '.join(str(label(item)) for item in value)}]"
         return int(value) if isinstance(value, float) and value.is_integer() else value
 
-    points = [{name: label(value) for name, value in point.items()} for point in grid.points]
+    points = [
+        {k: names.get(v) if k in STORED_AS else label(v) for k, v in point.items()}
+        for point in grid.points
+    ]
     return pd.DataFrame(points, dtype=object).fillna("default").rename_axis("point")
+
+
+def _renamed(message: str, names: dict[str, str]) -> str:
+    for path in sorted(names, key=len, reverse=True):
+        message = message.replace(path, names[path])
+    return message
 
 
 def _name(source: Source | None) -> str:
@@ -134,6 +179,8 @@ def _figures(labels: pd.DataFrame, numbers: pd.DataFrame, used: list[Source]) ->
     from ..plots.sweep import comparison
 
     titles = ", ".join(dict.fromkeys(source.title for source in used))
+    if "where" in labels:  # the groups, which are in the titles, are named down the side
+        titles = ", ".join(dict.fromkeys(source.title.rsplit(" (", 1)[0] for source in used))
     stamp = replace(used[0], title=titles, synthetic=any(source.synthetic for source in used))
     files = {}
     for notebook, measured in numbers.dropna(subset="value").groupby("notebook"):
