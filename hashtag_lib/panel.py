@@ -1,7 +1,10 @@
-"""Sizes of many series over evenly spaced periods."""
+"""The table on which everything rests: the size x_i(t) of each series i in each period t.
 
-import re
-from contextlib import suppress
+Most series are absent from most periods, so a panel stores only the cells that are present, as
+three arrays of equal length: which series, which period, and what size. Read `Panel.persistent`,
+which is the paper's filter, and `Panel.steps`, which gives the growth rates of its Eq. 1.
+"""
+
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -10,138 +13,129 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from . import _calendar
 from ._arrays import Flags, Floats, Ints
+from ._calendar import Label
 from ._grain import grain_of
+from ._recorded import Recorded
 from ._seeds import Seed, whole_seed
 from .errors import InputError
+from .provenance import Source
 
 PAPER_PERIODS = 29
+HOURS_IN_A_WINDOW = 14 * 24  # two weeks, which show the daily cycle and each weekday twice
 MAX_DENSE_CELLS = 500_000_000
-
-Label = str | int
-
-
-def labels(periods: pd.Index, step: str) -> list[str]:
-    """Periods as people write them."""
-    if isinstance(periods, pd.DatetimeIndex):
-        return list(periods.strftime("%Y-%m-%d %H:%M" if "hour" in step else "%Y-%m-%d"))
-    return list(map(str, periods))
-
-
-@dataclass(frozen=True)
-class Source:
-    """Where a panel came from, and what happened on the way in."""
-
-    title: str = "data"
-    credit: str = ""
-    synthetic: bool = False
-    checksum: str = ""
-    rows: dict[str, int] = field(default_factory=dict)  # "read", then a count for each fate
-    notes: tuple[str, ...] = ()
-    counted: dict[str, int] = field(default_factory=dict)  # rows, by the period's label
-    doubtful: tuple[str, ...] = ()  # labels of periods that are kept, but may be incomplete
-    series_word: str = "series"  # in the plural
-    size_word: str = "size"
 
 
 class Steps(NamedTuple):
-    """Each move of a series between two adjacent periods in which it is present."""
+    """Each move of a series between two adjacent periods in which it is present.
+
+    Attributes
+    ----------
+    series, period
+        The positions of the series, and of the first of the two periods.
+    before, after
+        The sizes x(t) and x(t + 1).
+
+    Examples
+    --------
+    >>> Panel.from_matrix([[4, 8, 2], [5, 0, 5]]).steps.rates.tolist()
+    [2.0, 0.25]
+    """
 
     series: Ints
-    period: Ints  # of `before`
+    period: Ints
     before: Floats
     after: Floats
 
     @property
     def rates(self) -> Floats:
-        """The growth rates b of Eq. 1."""
+        """The growth rates of Eq. 1: b(t) = x(t + 1) / x(t)."""
         return self.after / self.before
 
     def where(self, chosen: Flags | Ints) -> "Steps":
+        """Only the steps that are flagged, or listed by position."""
         return Steps._make(column[chosen] for column in self)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Panel:
-    """The cells that are present, sorted by series and then period.
+    """Sizes of many series over evenly spaced periods. Get one from `load` or `from_matrix`.
 
-    An absent cell is below `floor`, unless its period is `missing`, when nothing is known of it.
+    A series that is absent from a period was below the floor then. Of a missing period nothing
+    is known. Methods return new panels.
+
+    Attributes
+    ----------
+    names
+        The name of each series.
+    periods
+        The start or number of each period, missing ones included.
+    series, period, sizes
+        For each cell that is present, its positions in `names` and `periods`, and its size. Cells
+        are sorted by series, and then by period.
+    missing
+        For each period, whether it is missing. The others are called usable.
+    floor
+        The smallest size that every period would have recorded: 1 for complete counts.
+    step
+        The length of a period, such as "day" or "30 days".
+    source
+        Where the data came from, and what was left out.
+    scale, unscaled_floor
+        If the panel was normalised, each period's factor and the floor before that.
+    recorded
+        What was set aside too, from which `window` starts afresh. A subset has none.
+
+    Examples
+    --------
+    >>> panel = Panel.from_matrix([[4, 8, 2], [5, 0, 5]], names=["rain", "snow"])
+    >>> panel
+    data: 2 series over 3 periods (0 to 2, by period), floor 2
+    >>> panel.series.tolist(), panel.period.tolist(), panel.sizes.tolist()
+    ([0, 0, 0, 1, 1], [0, 1, 2, 0, 2], [4.0, 8.0, 2.0, 5.0, 5.0])
     """
 
     names: pd.Index
-    periods: pd.Index  # every period's start or number, missing ones included
-    series: Ints  # per cell, a position in `names`
-    period: Ints  # per cell, a position in `periods`
+    periods: pd.Index
+    series: Ints
+    period: Ints
     sizes: Floats
-    missing: Flags  # per period
+    missing: Flags
     floor: float
-    step: str = "period"  # the period's length: "day", "year", "30 days", ...
+    step: str = "period"
     source: Source = field(default_factory=Source)
-    scale: Floats | None = None  # per period, the factor by which normalising multiplied it
-    unscaled_floor: float = 0  # the floor before that
+    scale: Floats | None = None
+    unscaled_floor: float = 0
+    recorded: Recorded | None = None
 
-    @classmethod
-    def from_cells(
-        cls,
-        names: ArrayLike,
-        periods: ArrayLike,
-        series: Ints,
-        period: Ints,
-        sizes: ArrayLike,
-        *,
-        missing: Flags | None = None,
-        floor: float | None = None,
-        **about: Any,
-    ) -> "Panel":
-        """Build from distinct cells in any order. By default an empty period is missing."""
-        sizes, index = np.asarray(sizes, float), pd.Index(periods)
-        if not np.all(np.isfinite(sizes) & (sizes >= 0)):
-            raise InputError("Sizes must be finite and not negative.")
-        if missing is None:
-            missing = np.bincount(period[sizes > 0], minlength=len(index)) == 0
-        series, period = series.astype(np.int32, copy=False), period.astype(np.int32, copy=False)
-        present = (sizes > 0) & (sizes >= (floor or 0)) & ~missing[period]
-        cells = np.argsort(series.astype(np.int64) * len(index) + period)
-        cells = cells[present[cells]]
-        if floor is None:
-            floor = np.min(sizes, where=present, initial=np.inf) if len(cells) else 1
-        panel = cls(pd.Index(names), index, series, period, sizes, missing, float(floor), **about)
-        return panel.where(cells)
+    # The paper's two operations
 
-    @classmethod
-    def from_matrix(
-        cls,
-        sizes: ArrayLike,
-        names: ArrayLike | None = None,
-        periods: ArrayLike | None = None,
-        **about: Any,
-    ) -> "Panel":
-        """Build from a row per series and a column per period, with 0 for absent.
+    def persistent(self) -> "Panel":
+        """The series that are present in every usable period, as the paper's hashtags were.
 
-        A DataFrame's labels serve as the names and periods.
+        Examples
+        --------
+        >>> Panel.from_matrix([[4, 8, 2], [5, 0, 5]], ["rain", "snow"]).persistent().counts
+              0  1  2
+        rain  4  8  2
         """
-        matrix = np.asarray(sizes, float)
-        if matrix.ndim != 2:
-            raise InputError("Give a row per series and a column per period, as in [[3, 5, 4]].")
-        if isinstance(sizes, pd.DataFrame):
-            names = sizes.index.astype(str) if names is None else names
-            periods = sizes.columns if periods is None else periods
-        for given, length, what in zip(
-            (names, periods), matrix.shape, ("names", "periods"), strict=True
-        ):
-            if given is not None and np.shape(given) != (length,):
-                raise InputError(f"Sizes of shape {matrix.shape} need {length:,} {what}.")
-        if periods is not None:
-            _require_regular(pd.Index(periods))
-        if names is not None and (index := pd.Index(names)).has_duplicates:
-            raise InputError(f"Two series are named {index[index.duplicated()][0]!r}. Rename one.")
-        series, period = np.nonzero(matrix)
-        names = np.arange(len(matrix)).astype(str) if names is None else names
-        periods = np.arange(matrix.shape[1]) if periods is None else periods
-        return cls.from_cells(names, periods, series, period, matrix[series, period], **about)
+        periods_present = np.bincount(self.series, minlength=self.n_series)
+        return self.select(periods_present == self.n_periods)
+
+    @cached_property
+    def steps(self) -> Steps:
+        """Every move between adjacent periods. None crosses an absence or a missing period."""
+        same_series = np.diff(self.series) == 0
+        next_period = np.diff(self.period) == 1
+        at = np.flatnonzero(same_series & next_period)
+        return Steps(self.series[at], self.period[at], self.sizes[at], self.sizes[at + 1])
+
+    # Looking at a panel
 
     @property
     def n_series(self) -> int:
+        """The number of series."""
         return len(self.names)
 
     @property
@@ -183,125 +177,42 @@ class Panel:
         matrix[:, self.missing] = np.nan
         return matrix
 
-    @cached_property
-    def steps(self) -> Steps:
-        at = np.flatnonzero((np.diff(self.series) == 0) & (np.diff(self.period) == 1))
-        return Steps(self.series[at], self.period[at], self.sizes[at], self.sizes[at + 1])
-
     def cells_by_period(self) -> list[Ints]:
         """The positions of each period's cells. A missing period has none."""
         ends = np.cumsum(np.bincount(self.period, minlength=len(self.periods)))
-        return np.split(np.argsort(self.period, kind="stable"), ends[:-1])
-
-    def above(self, floor: float) -> "Panel":
-        """The panel as it would be with another floor."""
-        return replace(self, floor=float(floor)).where(self.sizes >= floor)
-
-    def shuffled(self, seed: Seed = 0) -> "Panel":
-        """The same data without dynamics: the usable periods in one random order for all series.
-
-        Each series keeps its sizes and each period its distribution. Only their order is lost.
-        """
-        usable, moved = np.flatnonzero(~self.missing), np.arange(len(self.periods))
-        moved[usable] = np.random.default_rng(whole_seed(seed)).permutation(usable)
-        period = moved[self.period].astype(np.int32)
-        cells = np.argsort(self.series.astype(np.int64) * len(moved) + period)
-        scale = None if self.scale is None else self.scale[np.argsort(moved)]
-        return replace(self, period=period[cells], sizes=self.sizes[cells], scale=scale)
-
-    def persistent(self) -> "Panel":
-        """The series present in every usable period."""
-        return self.select(np.bincount(self.series, minlength=self.n_series) == self.n_periods)
-
-    def select(self, chosen: Flags | pd.Series) -> "Panel":
-        """The series flagged in `chosen`: in order, or by name in a Series."""
-        flags = np.asarray(chosen)
-        if flags.dtype != bool or flags.shape != (self.n_series,):
-            raise InputError("Give True or False for each series, as in panel.names.isin([...]).")
-        if isinstance(chosen, pd.Series) and chosen.index.isin(self.names).all():
-            flags = self.names.isin(chosen.index[flags])
-        return self.where(flags[self.series])
-
-    def between(self, first: int, stop: int) -> "Panel":
-        """The periods at positions `first` up to, but not including, `stop`."""
-        shifted = replace(
-            self,
-            periods=self.periods[first:stop],
-            period=self.period - np.int32(first),
-            missing=self.missing[first:stop],
-            scale=None if self.scale is None else self.scale[first:stop],
-        )
-        return shifted.where((self.period >= first) & (self.period < stop))
-
-    def window(
-        self, start: Label | None = None, end: Label | None = None, length: int | None = None
-    ) -> "Panel":
-        """From `start` to `end` inclusive; a side left open holds `length` usable periods."""
-        span = self.positions(start, end)
-        usable = np.arange(len(self.periods))[span][~self.missing[span]]
-        if not len(usable):
-            raise InputError(
-                f"No usable period lies between start={start} and end={end}: "
-                f"the data run from {self.span}."
-            )
-        if length and start is None:
-            usable = usable[-length:]
-        elif length and end is None:
-            usable = usable[:length]
-        return self.between(usable[0], usable[-1] + 1)
-
-    @property
-    def window_length(self) -> int:
-        """The usable periods in a default window: the paper's 29, or for hours two weeks."""
-        count, _, unit = self.step.rpartition(" ")
-        if unit.startswith("hour"):
-            return max(PAPER_PERIODS, 14 * 24 // int(count or 1))
-        return PAPER_PERIODS
-
-    def default_window(self, start: Label | None = None, end: Label | None = None) -> "Panel":
-        """The window that a study takes: `window_length` periods unless given both ends."""
-        return self.window(start, end, self.window_length)
-
-    def positions(self, start: Label | None, end: Label | None) -> slice:
-        """The periods that start from `start` to `end`. "2020-03" stands for the whole month."""
-        dated = isinstance(self.periods, pd.DatetimeIndex)
-        bounds = [None if label is None else str(label) for label in (start, end)]
-        # Only year-first dates are taken, because 01/02/2024 has two readings.
-        spelling = r"\d{4}([-/]\d.*|\d{4})?" if dated else r"-?\d+"
-        with suppress(ValueError, TypeError, KeyError):
-            if all(bound is None or re.fullmatch(spelling, bound) for bound in bounds):
-                return self.periods.slice_indexer(
-                    *(b if dated or not b else int(b) for b in bounds)
-                )
-        given = " or ".join(dict.fromkeys(repr(bound) for bound in bounds if bound is not None))
-        raise InputError(f"{given} is not a period here. Write it like {self.label(0)}.")
-
-    def label(self, position: int) -> str:
-        """The period at `position`, as people write it."""
-        return labels(self.periods[[position]], self.step)[0]
+        # NumPy sorts small integer types in linear time.
+        period = self.period.astype(np.min_scalar_type(len(self.periods)))
+        return np.split(np.argsort(period, kind="stable"), ends[:-1])
 
     @property
     def labels(self) -> list[str]:
-        return labels(self.periods, self.step)
+        """Every period, as people write it."""
+        return _calendar.labels(self.periods, self.step)
 
-    @property
-    def accounts(self) -> dict[str, int]:
-        """The rows read, and what became of them as far as these periods are concerned."""
-        rows = dict(self.source.rows)
-        if self.source.counted:
-            inside = np.array([self.source.counted.get(label, 0) for label in self.labels])
-            for fate, moved in [
-                ("outside the window", rows["counted"] - inside.sum()),
-                ("in a missing period", inside[self.missing].sum()),
-            ]:
-                rows[fate] = rows.get(fate, 0) + int(moved)
-            del rows["counted"]
-            rows["counted"] = int(inside[~self.missing].sum())
-        return rows
+    def label(self, position: int) -> str:
+        """The period at `position`, as people write it."""
+        return _calendar.labels(self.periods[[position]], self.step)[0]
+
+    def positions(self, start: Label | None, end: Label | None) -> slice:
+        """The periods that start from `start` to `end`. "2020-03" stands for the whole month."""
+        return _calendar.positions(self.periods, self.step, start, end)
 
     @property
     def span(self) -> str:
+        """The first and last period, in words."""
         return f"{self.label(0)} to {self.label(-1)}"
+
+    @property
+    def left_out(self) -> dict[str, str]:
+        """Why each period was left out, by its label. Those just beyond a window's ends count."""
+        return self.source.left_out
+
+    @property
+    def accounts(self) -> dict[str, int]:
+        """The number of rows of input that were read, and the number that met each fate."""
+        judged = self if self.recorded is None else self.recorded.cells
+        labels = pd.Index(judged.labels)
+        return self.source.accounts(labels, ~labels.isin(np.array(self.labels)[~self.missing]))
 
     def __repr__(self) -> str:
         title = self.source.title + (" (synthetic)" if self.source.synthetic else "")
@@ -312,32 +223,197 @@ class Panel:
             f"({self.span}, by {self.step}), floor {self.floor:g}"
         )
 
+    # Taking a part
+
+    def window(
+        self, start: Label | None = None, end: Label | None = None, length: int | None = None
+    ) -> "Panel":
+        """A run of periods, just as if the input had held no others.
+
+        The floor and the broken periods are found afresh. Take the window before you choose
+        series: a subset keeps the floor and the periods of the panel that it came from.
+
+        Parameters
+        ----------
+        start, end
+            The first and the last period, such as "2024-03-01", "2024-03" or 1996.
+        length
+            The usable periods to take if an end is left open: the latest, unless `start` is given.
+
+        Returns
+        -------
+        Panel
+            It starts and ends with a usable period.
+
+        Examples
+        --------
+        >>> Panel.from_matrix([[1, 2, 0, 4, 5, 6]]).window(length=4)
+        data: 1 series over 4 periods, 1 missing (1 to 5, by period), floor 2
+        """
+        return Recorded.behind(self).window(self.source, start, end, length)
+
+    @property
+    def window_length(self) -> int:
+        """The usable periods in a default window: the paper's 29, or for hours two weeks."""
+        if "hour" not in self.step:
+            return PAPER_PERIODS
+        return max(PAPER_PERIODS, round(HOURS_IN_A_WINDOW / _calendar.hours_in(self.step)))
+
+    def default_window(self, start: Label | None = None, end: Label | None = None) -> "Panel":
+        """The window that a study takes: `window_length` periods, unless given both ends."""
+        return self.window(start, end, self.window_length)
+
+    def select(self, chosen: Flags | pd.Series) -> "Panel":
+        """Some of the series.
+
+        Parameters
+        ----------
+        chosen
+            True or False for each series: in their order, or by name in a pandas Series.
+
+        Examples
+        --------
+        >>> panel = Panel.from_matrix([[4, 8], [5, 5]], ["rain", "snow"])
+        >>> list(panel.select(panel.names.str.startswith("r")).names)
+        ['rain']
+        """
+        flags = np.asarray(chosen)
+        if flags.dtype != bool or flags.shape != (self.n_series,):
+            raise InputError("Give True or False for each series, as in panel.names.isin([...]).")
+        if isinstance(chosen, pd.Series) and chosen.index.isin(self.names).all():
+            flags = self.names.isin(chosen.index[flags])
+        return self.where(flags[self.series])
+
+    def between(self, first: int, stop: int) -> "Panel":
+        """The periods at positions `first` up to, but not including, `stop`, at the same floor."""
+        shifted = replace(
+            self,
+            periods=self.periods[first:stop],
+            period=self.period - np.int32(first),
+            missing=self.missing[first:stop],
+            scale=None if self.scale is None else self.scale[first:stop],
+        )
+        return shifted.where((self.period >= first) & (self.period < stop))
+
+    def above(self, floor: float) -> "Panel":
+        """The panel as it would be with another floor."""
+        return replace(self, floor=float(floor)).where(self.sizes >= floor)
+
     def where(self, cells: Flags | Ints) -> "Panel":
         """Only the cells flagged, or listed in order, and the series that they belong to."""
+        if cells.dtype == bool and cells.all():
+            return replace(self, recorded=None)
         series = self.series[cells]
         used = np.bincount(series, minlength=self.n_series) > 0
+        new_position = np.cumsum(used, dtype=np.int32) - 1
         return replace(
             self,
             names=self.names[used],
-            series=(np.cumsum(used, dtype=np.int32) - 1)[series],
+            series=new_position[series],
             period=self.period[cells],
             sizes=self.sizes[cells],
+            recorded=None,
         )
+
+    def shuffled(self, seed: Seed = 0) -> "Panel":
+        """The same data without dynamics: the usable periods in one random order for all series.
+
+        Each series keeps its sizes and each period its distribution. Only their order is lost.
+        """
+        usable, moved = np.flatnonzero(~self.missing), np.arange(len(self.periods))
+        moved[usable] = np.random.default_rng(whole_seed(seed)).permutation(usable)
+        period = moved[self.period].astype(np.int32)
+        scale = None if self.scale is None else self.scale[np.argsort(moved)]
+        return replace(self, period=period, scale=scale).where(_in_order(self.series, period))
+
+    # Building a panel
+
+    @classmethod
+    def from_matrix(
+        cls,
+        sizes: ArrayLike,
+        names: ArrayLike | None = None,
+        periods: ArrayLike | None = None,
+        **about: Any,
+    ) -> "Panel":
+        """Build a panel from a full table. Only a period with no sizes at all is missing.
+
+        Parameters
+        ----------
+        sizes
+            A row per series and a column per period, with 0 for absent.
+        names, periods
+            Distinct names, and numbers or dates in even steps. By default a DataFrame's labels,
+            or else 0, 1, 2, ...
+        **about
+            `step`, `source`, `missing` or `floor`. Unless given, the floor is found as by `load`.
+
+        Examples
+        --------
+        >>> Panel.from_matrix([[3, 5, 4]], ["rain"], [2022, 2023, 2024], step="year", floor=1)
+        data: 1 series over 3 periods (2022 to 2024, by year), floor 1
+        """
+        matrix = np.asarray(sizes, float)
+        if matrix.ndim != 2:
+            raise InputError("Give a row per series and a column per period, as in [[3, 5, 4]].")
+        if isinstance(sizes, pd.DataFrame):
+            names = sizes.index.astype(str) if names is None else names
+            periods = sizes.columns if periods is None else periods
+        names = np.arange(len(matrix)).astype(str) if names is None else names
+        periods = np.arange(matrix.shape[1]) if periods is None else periods
+        if (*np.shape(names), *np.shape(periods)) != matrix.shape:
+            rows, columns = matrix.shape
+            raise InputError(f"These sizes need {rows:,} names and {columns:,} periods.")
+        _calendar.require_regular(pd.Index(periods))
+        repeated = pd.Index(names)[pd.Index(names).duplicated()]
+        if len(repeated):
+            raise InputError(f"Two series are named {repeated[0]!r}. Rename one.")
+
+        series, period = np.nonzero(matrix)
+        panel = cls.from_cells(names, periods, series, period, matrix[series, period], **about)
+        if about.get("floor") is None:
+            return Recorded.of(panel, floor=None).judged(panel.source)
+        return panel
+
+    @classmethod
+    def from_cells(
+        cls,
+        names: ArrayLike,
+        periods: ArrayLike,
+        series: Ints,
+        period: Ints,
+        sizes: ArrayLike,
+        *,
+        missing: Flags | None = None,
+        floor: float | None = None,
+        **about: Any,
+    ) -> "Panel":
+        """Build a panel from its attributes, with distinct cells in any order.
+
+        By default an empty period is missing, and the floor is the smallest size.
+        """
+        sizes, index = np.asarray(sizes, float), pd.Index(periods)
+        if not np.all(np.isfinite(sizes) & (sizes >= 0)):
+            raise InputError("Sizes must be finite and not negative.")
+        if missing is None:
+            missing = np.bincount(period[sizes > 0], minlength=len(index)) == 0
+        series, period = series.astype(np.int32, copy=False), period.astype(np.int32, copy=False)
+        present = (sizes > 0) & (sizes >= (floor or 0)) & ~missing[period]
+        if floor is None:
+            floor = np.min(sizes, where=present, initial=np.inf) if present.any() else 1
+        panel = cls(pd.Index(names), index, series, period, sizes, missing, float(floor), **about)
+        cells = _in_order(series, period)
+        return panel.where(cells[present[cells]])
 
 
 def require_panel(panel: object) -> None:
+    """Refuse anything but a panel that holds some series."""
     if not isinstance(panel, Panel):
         raise InputError(f"This takes a panel, as hl.load gives, not a {type(panel).__name__}.")
     if not panel.n_series:
         raise InputError("The panel holds no series.")
 
 
-def _require_regular(periods: pd.Index) -> None:
-    if periods.dtype.kind not in "iuM":
-        raise InputError("Periods must be whole numbers or dates. hl.load reads them from text.")
-    gaps = np.diff(periods.astype(np.int64))
-    slack = 1.2 if periods.dtype.kind == "M" else 1  # months differ in length
-    if len(gaps) and (gaps.min() <= 0 or gaps.max() > slack * gaps.min()):
-        raise InputError(
-            "Periods must rise in even steps. hl.load sorts them, and marks gaps as missing."
-        )
+def _in_order(series: Ints, period: Ints) -> Ints:
+    """The order that sorts cells by series and then period. One key sorts faster than two."""
+    return np.argsort(series.astype(np.int64) * (int(period.max(initial=0)) + 1) + period)

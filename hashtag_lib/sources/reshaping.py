@@ -1,4 +1,4 @@
-"""The options that apply to any panel: a longer period, exclusions, a floor and a window."""
+"""The options that apply to any panel: a longer period, periods to drop or keep, floor, window."""
 
 from dataclasses import replace
 
@@ -6,99 +6,119 @@ import numpy as np
 import pandas as pd
 
 from .._arrays import Flags
+from .._calendar import Label, labels
+from .._floor import cuts_of
+from .._recorded import Recorded
 from ..errors import InputError
-from ..panel import Label, Panel, labels
-from .coverage import listed, settled
+from ..panel import Panel
+from ..provenance import Source
+from ._assembly import not_empty, volumes
+from ._time_covered import covered_by_counts
 from .options import ReadOptions
 from .periods import Step, spacing
 
-COVERED = 0.9  # of the best-covered period, below which a summed period is missing
-
 
 def reshaped(panel: Panel, options: ReadOptions) -> Panel:
-    before = panel
-    if options.period is not None:
-        panel = _coarser(panel, options.period)
+    """The panel under `options`. They act on all that was recorded, which is then judged again."""
+    recorded = before = Recorded.behind(panel)
+    source = panel.source
+    if options.period is not None and Step.parse(options.period) != Step.parse(panel.step):
+        recorded, source = _summed(recorded, source, options.period)
+    if options.keep:
+        keep = recorded.periods["keep"] | _named(recorded.cells, options.keep, "keep")
+        recorded = replace(recorded, periods=recorded.periods.assign(keep=keep))
     if options.exclude:
-        panel = _excluding(panel, options.exclude)
+        recorded = _excluding(recorded, _named(recorded.cells, options.exclude, "exclude"))
     if options.floor is not None:
-        panel = _floored(panel, options.floor)
+        recorded, source = _floored(recorded, source, options.floor)
     if options.start is not None or options.end is not None:
-        panel = panel.window(options.start, options.end)
-    return panel if panel is before else settled(panel)
+        return not_empty(recorded.window(source, options.start, options.end, None))
+    return panel if recorded is before else not_empty(recorded.judged(source))
 
 
-def _coarser(panel: Panel, period: str) -> Panel:
-    """Sum each series over longer periods."""
-    old, step = Step.parse(panel.step), Step.parse(period)
-    if step == old:
-        return panel
-    dated = isinstance(panel.periods, pd.DatetimeIndex)
-    nested = dated and old.origin == 0 and "hDM".find(old.unit) < "hDM".find(step.unit)
-    if not nested and (step.unit != old.unit or step.size % old.size):
-        raise InputError(
-            f"The input is counted by {panel.step}, which does not add up to period={period!r}. "
-            f'Choose a multiple, such as "{Step(2 * old.size, old.unit)}".'
-        )
-    grid_step = step
-    if not dated:  # years, or days, known by number
-        apart = spacing(np.asarray(panel.periods))
-        old, grid_step = Step(apart, ""), Step(apart * step.size // old.size, "")
-    starts = grid_step.starts(panel.periods)
-    periods = grid_step.range(starts)
+def _summed(recorded: Recorded, source: Source, period: str) -> tuple[Recorded, Source]:
+    """Each series summed over longer periods."""
+    panel, step = recorded.cells, str(Step.parse(period))
+    short, long = _nested_steps(panel, period)
+    starts = long.starts(panel.periods)
+    periods = long.range(starts)
     into = periods.get_indexer(starts)
-    ends = grid_step.times(grid_step.ticks(periods) + grid_step.size)
-    parts = (old.ticks(ends) - old.ticks(periods)) / old.size
-    cover = np.bincount(into, ~panel.missing) / parts
-    missing = cover < COVERED * cover.max()
 
+    # Cells are sorted by series and period, so those of one sum are next to each other.
     keys = panel.series.astype(np.int64) * len(periods) + into[panel.period]
     firsts = np.flatnonzero(np.diff(keys, prepend=-1))
-    named = np.array(labels(periods, str(step)))
-    counted = np.bincount(into, [panel.source.counted.get(label, 0) for label in panel.labels])
-    notes = [f"Sizes by {panel.step} were summed by {step}."]
-    if panel.floor > 1:
-        notes[0] += f" The sums lack whatever fell below the floor of {panel.floor:g}."
-    partial = (cover < 1) & ~missing
-    for flags, told in [(missing, "Missing"), (partial, "Doubtful but kept")]:
-        if flags.any():
-            notes.append(f"{told}, with only part of the {step}: {listed(list(named[flags]))}.")
-    source = replace(
-        panel.source,
-        notes=(*panel.source.notes, *notes),
-        counted={str(k): int(n) for k, n in zip(named, counted, strict=True) if n},
-        doubtful=tuple(map(str, named[partial])),
-    )
     cells = panel.series[firsts], into[panel.period[firsts]], np.add.reduceat(panel.sizes, firsts)
-    about = {"missing": missing, "floor": panel.floor, "step": str(step), "source": source}
-    return Panel.from_cells(panel.names, periods, *cells, **about)
+    sums = Panel.from_cells(panel.names, periods, *cells, step=step)
+
+    usable = recorded.faults() == ""
+    cut = np.bincount(into, _cuts_above_one(panel, usable.to_numpy()))
+    known = {"cover": covered_by_counts(usable, periods, long, short), "cut": cut}
+    if recorded.periods["rows"].notna().any():
+        known |= {"rows": np.bincount(sums.period, minlength=len(periods)), "volume": volumes(sums)}
+    summed = Recorded.of(sums, None if cut.any() else recorded.floor, **known)
+
+    counted = np.bincount(into, [source.counted.get(label, 0) for label in panel.labels])
+    source = replace(
+        source,
+        notes=(*source.notes, f"Sizes by {panel.step} were summed by {step}."),
+        counted={k: int(n) for k, n in zip(labels(periods, step), counted, strict=True) if n},
+    )
+    return replace(summed, whole=False, notes=recorded.notes), source
 
 
-def _excluding(panel: Panel, exclude: tuple[Label, ...]) -> Panel:
-    chosen: Flags = np.zeros(len(panel.periods), bool)
-    for label in exclude:
-        if not chosen[span := panel.positions(label, label)].size:
+def _nested_steps(panel: Panel, period: str) -> tuple[Step, Step]:
+    """The panel's step and a longer one that it adds up to, in the units of its periods."""
+    short, long = Step.parse(panel.step), Step.parse(period)
+    dated = isinstance(panel.periods, pd.DatetimeIndex)
+    nested = dated and short.origin == 0 and "hDM".find(short.unit) < "hDM".find(long.unit)
+    if not nested and (long.unit != short.unit or long.size % short.size):
+        raise InputError(
+            f"The input is counted by {panel.step}, which does not add up to period={period!r}. "
+            f'Choose a multiple, such as "{Step(2 * short.size, short.unit)}".'
+        )
+    if dated:
+        return short, long
+    apart = spacing(np.asarray(panel.periods))  # years, or days, known by number
+    return Step(apart, ""), Step(apart * long.size // short.size, "")
+
+
+def _cuts_above_one(panel: Panel, usable: Flags) -> np.ndarray:
+    """Each usable period's cut. Counts that reach down to one unit lack nothing, and have none."""
+    cuts = cuts_of(replace(panel, missing=~usable).where(usable[panel.period]))
+    if cuts.any():
+        cuts[usable & (cuts == 0)] = np.median(cuts[cuts > 0])
+    return np.where(cuts > 1.5 * panel.grain, cuts, 0)
+
+
+def _named(panel: Panel, names: tuple[Label, ...], option: str) -> Flags:
+    """Flag the periods that an option names."""
+    chosen = np.zeros(len(panel.periods), bool)
+    for name in names:
+        span = slice(None) if name == "all" else panel.positions(name, name)
+        if not chosen[span].size:
             raise InputError(
-                f"exclude names {label!r}, but no period starts then: the data run from "
+                f"{option} names {name!r}, but no period starts then: the data run from "
                 f"{panel.span}, by {panel.step}."
             )
         chosen[span] = True
-    chosen &= ~panel.missing
-    if not chosen.any():
-        return panel
-    note = f"Missing, because excluded: {listed(list(np.array(panel.labels)[chosen]))}."
-    source = replace(panel.source, notes=(*panel.source.notes, note))
-    panel = replace(panel, missing=panel.missing | chosen, source=source)
-    return panel.where(~chosen[panel.period])
+    return chosen
 
 
-def _floored(panel: Panel, floor: float) -> Panel:
+def _excluding(recorded: Recorded, chosen: Flags) -> Recorded:
+    panel = recorded.cells
+    fault = recorded.periods["fault"].mask(chosen & ~panel.missing, "excluded")
+    panel = replace(panel, missing=panel.missing | chosen).where(~chosen[panel.period])
+    return replace(recorded, cells=panel, periods=recorded.periods.assign(fault=fault), whole=False)
+
+
+def _floored(recorded: Recorded, source: Source, floor: float) -> tuple[Recorded, Source]:
     """With sizes below `floor` absent. A floor below the smallest size says that none was cut."""
-    kept = panel.sizes >= floor
-    if floor <= 0 or not kept.any():
+    sizes = recorded.cells.sizes
+    if not 0 < floor <= sizes.max(initial=0):
         raise InputError(
-            f"floor must be above zero and at most {panel.sizes.max():g}, the largest size."
+            f"floor must be above zero and at most {sizes.max(initial=0):g}, the largest size."
         )
-    notes = () if kept.all() else (f"Sizes below {floor:g} count as absent.",)
-    source = replace(panel.source, notes=panel.source.notes + notes)
-    return replace(panel, source=source).above(floor)
+    if sizes.min() < floor:
+        source = replace(source, notes=(*source.notes, f"Sizes below {floor:g} count as absent."))
+    cells = recorded.cells.above(floor)
+    return replace(recorded, cells=cells, floor=float(floor), whole=False), source

@@ -1,0 +1,105 @@
+"""The floor: the smallest size that every period would have recorded.
+
+Many sources list only their larger series, and the cut moves: the top 500 firms, or the tags used
+8 times on one day and 12 on another. Below the highest cut, some periods have series that others
+could not show. So the floor is the highest cut, and where nothing was cut, the smallest size.
+"""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ._arrays import Flags, Floats
+
+if TYPE_CHECKING:
+    from .panel import Panel
+
+BAND = 20  # the smallest sizes, whose spacing shows how a distribution ends
+FEWEST = 10  # sizes or series, of which to judge anything
+MOST_STRAYS = 3
+FAR_BELOW = 10  # a factor
+
+
+def floor_of(panel: "Panel") -> tuple[float, float]:
+    """The lowest size that is no stray, and the floor. They differ where the cut moves."""
+    smallest = np.full(len(panel.periods), np.inf)
+    np.minimum.at(smallest, panel.period, panel.sizes)
+    if not panel.n_series or np.ptp(smallest[smallest < np.inf]) == 0:
+        only = float(smallest.min()) if panel.n_series else 1.0
+        return only, only
+
+    sizes = np.sort(panel.sizes)
+    complete = len(sizes) == panel.n_series * panel.n_periods
+    sizes = _without_strays(sizes, min(MOST_STRAYS, panel.n_periods // 3), not complete)
+    cuts = cuts_of(panel)
+    # A period can lack the smallest sizes by chance, if they are rare in the others too.
+    share_below = np.searchsorted(sizes, cuts) / len(sizes)
+    lacking = share_below * np.bincount(panel.period, minlength=len(cuts))
+    sure = cuts[lacking > 5 + np.log(panel.n_periods)]
+    return float(sizes[0]), float(sure.max(initial=sizes[0]))
+
+
+def cuts_of(panel: "Panel") -> Floats:
+    """The size at which each period was cut, or 0.
+
+    A cut leaves three marks: most periods' sizes stop short, series come and go, and those that
+    do are the small ones.
+    """
+    cuts = np.zeros(len(panel.periods))
+    if len(panel.sizes) == panel.n_series * panel.n_periods:
+        return cuts
+    small, examined = np.zeros(len(panel.sizes), bool), 0
+    for period, cells in enumerate(panel.cells_by_period()):
+        if len(cells) < FEWEST:
+            continue
+        sizes = _without_strays(np.sort(panel.sizes[cells]), MOST_STRAYS, True)
+        small[cells] = panel.sizes[cells] <= sizes[len(sizes) // 4]
+        examined += 1
+        if _stops_short(sizes):
+            cuts[period] = sizes[0]
+
+    # Each cell's place among the usable periods, and whether its series is in the next and last.
+    usable = np.flatnonzero(~panel.missing)
+    place = (np.cumsum(~panel.missing) - 1)[panel.period]
+    joined = (np.diff(panel.series) == 0) & (np.diff(place) == 1)
+    leaves = ~np.append(joined, False) & (place < len(usable) - 1)
+    enters = ~np.append(False, joined) & (place > 0)
+    if np.count_nonzero(cuts) <= examined / 2 or not _small_ones_leave(small, leaves):
+        return np.zeros(len(cuts))
+    just_absent = usable[np.concatenate([place[leaves] + 1, place[enters] - 1])]
+    # Counts that reach down to 1 are seldom cut, and a few series may be absent for other reasons.
+    needed = FEWEST if panel.sizes.min() == 1 else 1
+    return np.where(np.bincount(just_absent, minlength=len(cuts)) >= needed, cuts, 0)
+
+
+def _small_ones_leave(small: Flags, leaves: Flags) -> bool:
+    """Whether small series leave more often than chance allows, or so many leave that all must."""
+    share, n_leaving = small.mean(), leaves.sum()
+    excess = np.sum(small & leaves) - share * n_leaving
+    return bool(excess > 4 * np.sqrt(share * (1 - share) * n_leaving) or leaves.mean() > 1 / 3)
+
+
+def _stops_short(sizes: Floats) -> bool:
+    """Whether sorted sizes are still common at their lower end, and do not thin out towards it.
+
+    The smallest few fill a band of log size. The next band of that width may hold twice as many.
+    """
+    band = min(BAND, len(sizes) // 4)
+    in_first = np.searchsorted(sizes, sizes[band - 1], side="right")
+    if in_first == len(sizes):
+        return False
+    in_both = np.searchsorted(sizes, sizes[in_first] ** 2 / sizes[0] * (1 - 1e-9))
+    return bool(in_both - in_first <= 2 * in_first)
+
+
+def _without_strays(sizes: Floats, most: int, may_be_cut: bool) -> Floats:
+    """Sorted sizes, less the few that lie alone below a cut, or far below everything."""
+    if len(sizes) < 4 * BAND:
+        return sizes
+    for strays in range(most, 0, -1):
+        rest = sizes[strays:]
+        gap = rest[0] / sizes[strays - 1]
+        alone = gap > rest[BAND] / rest[0]
+        if alone and (gap > FAR_BELOW or (may_be_cut and _stops_short(rest))):
+            return rest
+    return sizes
