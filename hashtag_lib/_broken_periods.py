@@ -67,7 +67,9 @@ def _dips(amounts: pd.Series, step: str, share: float, least_scatter: pd.Series)
     for lag in {cycle, week} - {0, 1}:
         short &= ~(_in_other_cycles(shortfall, lag).median(axis=1) > shortfall / 2)
     if week > 1 and isinstance(logs.index, pd.DatetimeIndex):
-        only_weekend = (logs.index.dayofweek >= 5) & _in_other_cycles(logs, week).isna().all(axis=1)
+        only_weekend = (logs.index.day_of_week >= 5) & _in_other_cycles(logs, week).isna().all(
+            axis=1
+        )
         short &= ~(only_weekend & (shortfall < np.log(10)))
     sudden = _sudden(short[seen.index], seen, shortfall[seen.index])
     return sudden.reindex(logs.index, fill_value=False).to_numpy()

@@ -35,7 +35,7 @@ def positions(periods: pd.Index, step: str, start: Label | None, end: Label | No
 
 
 def hours_in(step: str) -> float:
-    """The mean length of a period such as "30 days". Infinite for periods that are only numbered."""
+    """The mean length of a period such as "30 days". Infinite if periods are only numbered."""
     count, _, unit = step.rpartition(" ")
     return float(count or 1) * _HOURS.get(unit.removesuffix("s"), np.inf)
 

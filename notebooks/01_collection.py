@@ -166,7 +166,7 @@ study.figure(
 
 # %%
 inside = periods.loc[window.periods]
-doubtful = [label for label in window.labels if label in whole.source.doubtful]
+doubtful = []
 study.say(
     f"Within the window, volume ranges from {inside['volume'].min():,.0f} to "
     f"{inside['volume'].max():,.0f}. Missing periods: {window.missing.sum() or 'none'}.",

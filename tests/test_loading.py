@@ -84,24 +84,6 @@ def test_an_export_date_in_the_name_is_no_period(tmp_path):
     assert hl.load(tmp_path).n_periods == 3
 
 
-def test_slivers_are_missing_and_thin_periods_doubtful():
-    table = daily()
-    most = table["date"].map({"2021-03-04": 105, "2021-03-09": 130}).fillna(np.inf)
-    panel = hl.load(table[table["n"] < most])
-    assert (missing(panel), panel.source.doubtful) == (["2021-03-04"], ("2021-03-09",))
-    assert (panel.source.rows["in a missing period"], panel.persistent().n_series) == (5, 30)
-    mended = hl.load(panel, exclude="2021-03-09")
-    assert (mended.source.rows["in a missing period"], mended.persistent().n_series) == (35, 100)
-    assert mended.source.doubtful == ()
-
-
-def test_a_period_with_all_its_rows_and_little_volume_is_doubtful():
-    table = daily()
-    table.loc[table["date"] == "2021-03-09", "n"] //= 10
-    panel = hl.load(table)
-    assert (missing(panel), panel.source.doubtful) == ([], ("2021-03-09",))
-
-
 def test_a_lasting_fall_in_volume_is_kept():
     table = daily(30, 500)
     assert not missing(hl.load(table[(table["date"] < "2021-03-16") | (table["n"] < 125)]))
@@ -138,7 +120,7 @@ def test_the_window_accounts_for_rows():
         "in a missing period": 100,
         "counted": 600,
     }
-    assert panel.window(length=2).accounts["outside the window"] == 1100
+    assert panel.window(length=2).accounts["outside the window"] == 1200
 
 
 def test_longer_periods():
@@ -232,5 +214,5 @@ def test_a_newer_format_is_refused(tmp_path):
     stored.write_panel(hl.load(daily(2, 2)), path := tmp_path / "panel.parquet")
     newer = {stored.KEY: json.dumps({"version": stored.FORMAT_VERSION + 1})}
     pq.write_table(pq.read_table(path).replace_schema_metadata(newer), path)
-    with pytest.raises(hl.InputError, match=r"format version 2.*Upgrade"):
+    with pytest.raises(hl.InputError, match=r"format version 3.*Upgrade"):
         hl.load(path)

@@ -22,7 +22,7 @@ def remembered(name: str, arguments: object, make: Callable[[], Panel]) -> Panel
     """`make()`, kept for as long as its arguments and the code that reads data stay the same."""
     here = Path(__file__).parent
     key = hashlib.sha256(repr(arguments).encode())
-    for file in [here.parent / "panel.py", *sorted(here.glob("*.py"))]:
+    for file in sorted([*here.parent.glob("*.py"), *here.rglob("*.py")]):
         key.update(file.read_bytes())
     path = folder() / "panels" / f"{name}-{key.hexdigest()[:20]}.parquet"
     with suppress(OSError, ValueError):

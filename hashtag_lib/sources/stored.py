@@ -22,6 +22,7 @@ from ..reading import Reading
 
 FORMAT_VERSION = 2
 KEY = b"hashtag_lib.panel"
+MEASURES = dict.fromkeys(["cover", "rows", "volume", "cut"], float)
 
 File = str | os.PathLike[str]
 
@@ -56,6 +57,7 @@ def write_panel(panel: Panel, path: File | BinaryIO) -> None:
     usable = cells.periods.isin(panel.periods[~panel.missing])
     dated = isinstance(cells.periods, pd.DatetimeIndex)
     first = cells.periods.get_loc(panel.periods[0])
+    known = recorded.periods.astype(MEASURES)
     about = {
         "version": FORMAT_VERSION,
         "periods": list(cells.periods.astype(str)) if dated else cells.periods.tolist(),
@@ -66,7 +68,7 @@ def write_panel(panel: Panel, path: File | BinaryIO) -> None:
         "scale": None,
         "source": asdict(source),
         "recorded": {
-            "periods": recorded.periods.astype(object).replace({np.nan: None}).to_dict("list"),
+            "periods": known.astype(object).where(known.notna(), None).to_dict("list"),
             "floor": recorded.floor,
             "notes": recorded.notes,
         },
@@ -108,8 +110,7 @@ def read_panel(path: File) -> Panel:
     if about["version"] == 1:
         about = _from_version_1(about, labels(periods, about["step"]), missing)
 
-    floats = dict.fromkeys(["cover", "rows", "volume", "cut"], float)
-    known = pd.DataFrame(about["recorded"]["periods"], periods).astype(floats)
+    known = pd.DataFrame(about["recorded"]["periods"], periods).astype(MEASURES)
     series, names = pd.factorize(table["tag"])
     cells = Panel.from_cells(
         names.astype(str),

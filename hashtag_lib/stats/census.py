@@ -14,11 +14,10 @@ def accounts(panel: Panel) -> pd.DataFrame:
 
 def by_period(panel: Panel) -> pd.DataFrame:
     """Each period's total size, number of series present, and status."""
-    doubtful = pd.Index(panel.labels).isin(panel.source.doubtful)
     present = np.bincount(panel.period, minlength=len(panel.periods))
     table = pd.DataFrame({"volume": panel.volume, "series": present}, panel.periods, dtype=float)
     table[panel.missing] = np.nan
-    table["status"] = np.select([panel.missing, doubtful], ["missing", "doubtful"], "usable")
+    table["status"] = np.where(panel.missing, "missing", "usable")
     return table.rename_axis("period")
 
 
