@@ -10,6 +10,7 @@ import pandas as pd
 
 import hashtag_lib as hl
 from hashtag_lib.findings.model import verdict
+from tests.correlated import remembering
 from tests.panels import from_the_model, without_dynamics
 
 from .harness import show_sections
@@ -21,6 +22,13 @@ def frozen(past, n_periods, rng):
     return np.tile(past.counts.to_numpy()[:, -1:], n_periods)
 
 
+def same_shocks(seed):
+    """Other series in the same periods, which is what the card's intervals speak of."""
+    shared = np.exp(0.15 * remembering(np.random.default_rng(0), 29, 0.5))
+    sizes = without_dynamics(seed, 10_000).matrix() * 5 * shared
+    return hl.Panel.from_matrix(sizes, floor=10)
+
+
 def summary(make):
     cards = [hl.scorecard(make(seed), [hl.GrowthModel, frozen], seed) for seed in range(PANELS)]
     shares = pd.concat([card.shares for card in cards], axis=1).mean(axis=1)
@@ -30,7 +38,7 @@ def summary(make):
     values = pd.concat([card.table["data"] for card in cards], axis=1, ignore_index=True)
     margins = pd.concat([card.margin for card in cards], axis=1, ignore_index=True)
     covered = values.sub(values.mean(axis=1), axis=0).abs() <= margins
-    row = {**shares, **said, "coverage": covered[values.std(axis=1) > 0].mean(axis=None)}
+    row = {**shares, **said, "coverage": covered[values.std(axis=1) > 1e-9].mean(axis=None)}
     return {name: f"{share:.0%}" for name, share in row.items()}
 
 
@@ -56,7 +64,10 @@ def no_dynamics():
         "10,000 × 29, floor 10, shared shocks": lambda seed: without_dynamics(
             seed, 10_000, floor=10, shocks=0.15, lasting=0.5
         ),
-        "The paper's model, 500 × 29, shuffled": lambda s: from_the_model(s, 500).shuffled(s),
+        "10,000 × 29, floor 10, the same shocks in each": same_shocks,
+        "The paper's model, 500 × 29, in one shuffled order": lambda seed: from_the_model(
+            seed, 500
+        ).shuffled(0),
     }
     return pd.DataFrame({name: summary(make) for name, make in kinds.items()}).T
 

@@ -7,10 +7,12 @@ import numpy as np
 from scipy.special import stdtrit
 
 from .._arrays import Floats, Ints
+from .._seeds import Seed
 from ..intervals import Intervals
 from ..panel import Panel, Steps
 from ..status import Status
 from . import growth
+from ._estimators import correlation, mean_of, measure
 from .resampling import MIN_SERIES, Estimate
 
 MIN_PERIODS = 6
@@ -116,7 +118,7 @@ def trend(panel: Panel, values: Floats) -> Estimate:
     return Estimate(change, change - margin, change + margin, len(values), panel.n_series)
 
 
-def independence(kept: Panel, seed: int = 0) -> Check:
+def independence(kept: Panel, seed: Seed = 0) -> Check:
     """The correlation of successive log growth rates among series now at the same size.
 
     Size-dependent growth makes the plain correlation negative. This one is 0 whenever the next
@@ -125,8 +127,7 @@ def independence(kept: Panel, seed: int = 0) -> Check:
     earlier, later = growth.lagged(kept.steps, 1)
     steps, logs = kept.steps.where(later), growth.log_growth(kept.steps)
     alike = np.floor(20 * np.log10(steps.before / kept.floor)).astype(int)
-    terms = growth.pair_terms(_centred(logs[earlier], alike), _centred(logs[later], alike))
-    found = growth.measure(growth.correlation_of, terms, steps, seed)
+    found = correlation(_centred(logs[earlier], alike), _centred(logs[later], alike), steps, seed)
     return Check.judge(found, CORRELATION_LIMIT)
 
 
@@ -150,7 +151,7 @@ def discarded(panel: Panel, kept: Panel) -> Check:
     return Check.exact(float(1 - kept.sizes.sum() / panel.sizes.sum()), FILTER_LIMIT)
 
 
-def counting_noise(kept: Panel, intervals: Intervals, reverses: bool, seed: int = 0) -> Check:
+def counting_noise(kept: Panel, intervals: Intervals, reverses: bool, seed: Seed = 0) -> Check:
     """How much of the change in ⟨log² b⟩ between intervals would arise from counting alone.
 
     Counting noise undoes itself a period later. So unless growth `reverses`, the spread is real
@@ -170,7 +171,7 @@ def counting_noise(kept: Panel, intervals: Intervals, reverses: bool, seed: int 
         (s - s.mean()) * (profile[w] - profile[w].mean())
         for s, w in zip(squares, which, strict=True)
     ]
-    found = growth.measure(growth.mean_of, np.column_stack(terms), kept.steps, seed)
+    found = measure(mean_of, np.column_stack(terms), kept.steps, seed)
     if np.isnan(found.value):
         return Check()
     share, low, high = np.clip([found.value, found.low, found.high], 0, 1)
@@ -182,7 +183,7 @@ def counting_noise(kept: Panel, intervals: Intervals, reverses: bool, seed: int 
     return Check(verdict, share, low, high)
 
 
-def recounted(steps: Steps, floor: float, seed: int = 0) -> Steps:
+def recounted(steps: Steps, floor: float, seed: Seed = 0) -> Steps:
     """The same steps if nothing had changed but the luck of the count.
 
     Two Poisson counts of one rate split their sum like tosses of a coin, whatever that rate. As in
