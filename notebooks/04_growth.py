@@ -241,7 +241,6 @@ still = hl.Panel.from_matrix(counts, floor=10).persistent()
 pattern = asymmetry(kept, chosen.seed)
 
 # %%
-print(f"Score in order: {pattern.score:z.2f}. Highest in a shuffle: {pattern.shuffled.max():z.2f}.")
 study.finding(words.asymmetry(pattern))
 
 # %% [markdown]
@@ -276,7 +275,8 @@ study.table(
 #
 # ## Exercises
 #
-# 1. Run `asymmetry(still)`. Is the pattern `seen`? Is it `found`?
+# 1. Run `asymmetry(still)`. Is the pattern `seen`? Is it `found`? Set its `score` beside
+#    those of the `shuffled` copies, and do the same for `pattern`.
 # 2. Change `leap_exponent` to use the outermost twentieth. If the leaps followed a true power law,
 #    β and γ₁ would stay put. Do they?
 # 3. Take growth rates over two periods, with `growth_rates(kept.matrix()[:, ::2])`. In a random

@@ -107,6 +107,7 @@ study.figure("gibrat_and_kesten", left, "Two synthetic processes with the same r
 def root(b):
     """The α between 0 and 20 at which the mean of b^α is 1, or NaN if there is none."""
 
+    @np.errstate(over="ignore")
     def excess(alpha):
         return np.mean(b**alpha) - 1
 

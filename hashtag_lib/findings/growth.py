@@ -20,7 +20,7 @@ def laplace(fit: "LaplaceFit") -> Finding:
     """The size and shape of one period's growth."""
     claim = (
         f"Growth, taken as log10 of next size ÷ present size, has a standard deviation σ of "
-        f"{fit.sigma.text(3)}, or a factor of {10**fit.sigma.value:.2f} in one period. Its mean is "
+        f"{fit.sigma.text(3)}, or a factor of {10**fit.sigma.value:.3g} in one period. Its mean is "
         f"{fit.mean.text(3)}."
     )
     normal = fit.rivals.loc["normal"]
@@ -112,6 +112,8 @@ def autocorrelation(lag_1: "Estimate", shuffled: "Estimate") -> Finding:
                 f"have no dynamics, give {shuffled.text()}."
             )
         caution = "Noise, and growth that depends on size, each make it negative by themselves."
+        if lag_1.low <= shuffled.high and shuffled.low <= lag_1.high:
+            caution = "So fixed levels, seen through fresh noise, would explain it."
     return Finding(
         "Does one move foretell the next?",
         claim,
