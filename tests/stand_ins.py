@@ -13,6 +13,7 @@ from hashtag_lib.study.outputs import LOCK
 
 COMMAND = str(Path(sys.executable).with_name("hashtag-study"))
 AWKWARD_TAGS = ["<script>", "=1+1", "$x^$", "it's", "东京奥运会", "007"]
+QUICK = ("-p", "n_series", 200, "-p", "n_steps", 200, "-p", "runs", 3, "-p", "shuffles", 99)
 OPENING = """\
 # %% [markdown]
 # # {title}

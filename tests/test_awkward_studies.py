@@ -8,9 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.stand_ins import AWKWARD_TAGS, call
-
-QUICK = ("-p", "n_series", 200, "-p", "n_steps", 200, "-p", "runs", 3, "-p", "shuffles", 99)
+from tests.stand_ins import AWKWARD_TAGS, QUICK, call
 
 
 def sizes(series, periods, scale):

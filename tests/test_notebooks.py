@@ -11,8 +11,8 @@ import nbformat
 import pytest
 
 from hashtag_lib.study._cells import assigned
-from hashtag_lib.study.catalogue import HOME, Notebook
-from hashtag_lib.study.parameters import COMMON, TYPES, Parameters
+from hashtag_lib.study.catalogue import HOME, NOT_OF_ONE_STUDY, Notebook
+from hashtag_lib.study.parameters import COMMON, SHARED, TYPES
 
 SCRIPTS = sorted(HOME.glob("notebooks/*.py"))
 each_notebook = pytest.mark.parametrize("script", SCRIPTS, ids=lambda path: path.stem)
@@ -43,20 +43,43 @@ def test_each_notebook_is_stored_with_clean_outputs(script):
     assert not re.search(rf" at 0x|{re.escape(str(Path.home()))}/|/tmp/", shown)
 
 
-@each_notebook
-def test_each_notebook_declares_the_parameters_it_uses_with_their_defaults(script):
-    code = [cell for cell in jupytext.read(script).cells if cell.cell_type == "code"]
-    defaults = {}
-    exec(next(cell.source for cell in code if is_parameters(cell)), {}, defaults)
-    assert set(defaults) <= set(TYPES)
-    assert Parameters.among(defaults) == Parameters()
+def parameters_read(code):
+    """The attributes taken from `study.parameters`, or from any variable that stands for it."""
+    nodes = list(ast.walk(ast.parse(code)))
+    holders = {"study.parameters"}
+    for node in nodes:
+        if isinstance(node, ast.Assign) and ast.unparse(node.value) in holders:
+            holders.add(ast.unparse(node.targets[0]))
+    attributes = (node for node in nodes if isinstance(node, ast.Attribute))
+    return {node.attr for node in attributes if ast.unparse(node.value) in holders}
 
-    rest = "\n".join(cell.source for cell in code if not is_parameters(cell))
-    used = {node.attr for node in ast.walk(ast.parse(rest)) if isinstance(node, ast.Attribute)}
-    used &= set(re.findall(r"parameters\.(\w+)", rest)) & set(TYPES)
-    assert used <= {*COMMON, *Notebook.read(script).declared}
+
+def test_a_parameter_is_seen_however_it_is_read():
+    code = "f(study.parameters.lam)\nasked = study.parameters\ng(asked.runs, fit.xmin)"
+    assert parameters_read(code) == {"lam", "runs"}
+
+
+@each_notebook
+def test_each_notebook_declares_its_own_parameters_at_their_defaults(script):
+    code = [cell.source for cell in jupytext.read(script).cells if cell.cell_type == "code"]
+    notebook, rest = Notebook.read(script), "\n".join(code[1:])
+    assert assigned(code[0]) == list(notebook.declared)
+    assert set(notebook.declared) <= set(TYPES)
+    if script.stem not in NOT_OF_ONE_STUDY:
+        assert notebook.edits == {}
+
+    read = parameters_read(rest) & set(TYPES)
+    assert read <= {*SHARED, *COMMON, *notebook.declared}
+    assert set(notebook.declared) <= {*SHARED, *COMMON, *read}, "declared, but never read"
     # Running the Study cell again would take such a variable for a parameter.
     assert set(assigned(rest)) & set(TYPES) <= {"seed"}
+
+
+@each_notebook
+def test_each_notebook_imports_no_machinery(script):
+    assert not re.search(
+        r"^from hashtag_lib\S*\._|^from .* import _", script.read_text("utf-8"), re.M
+    )
 
 
 def test_a_changed_number_fails_nbval(tmp_path):

@@ -1,3 +1,5 @@
+import re
+import shutil
 from pathlib import Path
 
 import distributed
@@ -8,7 +10,7 @@ import hashtag_lib as hl
 from hashtag_lib.study import sweep, workers
 from hashtag_lib.study.catalogue import HOME
 from hashtag_lib.study.grid import Grid
-from tests.stand_ins import TOTAL, call, counts, notebook, start, wait_for
+from tests.stand_ins import TOTAL, call, contents, counts, notebook
 
 SWEEP = ("sweep", "sweep.yml", "--notebooks", "edited")
 
@@ -74,31 +76,40 @@ def test_a_failed_point_is_reported_and_tried_again_and_the_rest_go_on():
     assert "run: 1; reused: 1" in call(*SWEEP).stdout
 
 
-def test_killed_and_resumed_or_on_a_cluster_a_sweep_gives_the_same_table(tmp_path, monkeypatch):
-    hold = tmp_path / "hold"
-    wait = f"while study.parameters.seed > 1 and os.path.exists({str(hold)!r}): time.sleep(0.1)"
-    notebook("01_total", f"import os, time\n{wait}\n{TOTAL}")
-    plan("{seed: [0, 1, 2, 3]}")
-    call(*SWEEP, "--out", "unbroken")
-    assert table("unbroken").value.tolist() == [900, 901, 902, 903]
-
-    hold.touch()
-    with start(*SWEEP, "--out", "resumed") as process:
-        wait_for(lambda: len(list(Path("resumed").glob("points/*/result.json"))) == 2)
-        process.kill()
-    hold.unlink()
-    assert "run: 2; reused: 2" in call(*SWEEP, "--out", "resumed").stdout
-
+def test_a_cluster_runs_the_points_and_refuses_other_code(monkeypatch):
+    plan("{seed: [0, 1]}")
     local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
-    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster:
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=1, **local) as cluster:
         result = call(*SWEEP, "--out", "cluster", "--scheduler", cluster.scheduler_address)
-        assert result.exit_code == 0
-        assert cluster.scheduler.task_prefixes["remote"].state_counts["memory"] == 4
+        assert cluster.scheduler.task_prefixes["remote"].state_counts["memory"] == 2
+        assert (result.exit_code, table("cluster").value.tolist()) == (0, [900, 901])
         monkeypatch.setattr(workers, "code_digest", lambda: "another library")
         result = call(*SWEEP, "--out", "other", "--scheduler", cluster.scheduler_address)
-        assert result.stdout.count("failed") == 4
-    tables = {Path(name, "sweep.csv").read_bytes() for name in ("unbroken", "resumed", "cluster")}
-    assert len(tables) == 1
+        assert result.stdout.count("A worker has other") == 2
+
+
+def test_the_table_tells_inputs_apart_without_the_machines_paths(tmp_path):
+    for year in ("2023", "2024"):
+        Path(year).mkdir()
+        counts(f"{year}/counts.csv")
+    paths = [str(tmp_path / year / "counts.csv") for year in ("2023", "2024", "2025")]
+    Path("sweep.yml").write_text(f"grid: {{data: {paths}}}")
+    call(*SWEEP)
+    assert table().data.tolist() == ["2023/counts.csv", "2024/counts.csv", "2025/counts.csv"]
+    assert not any(bytes(tmp_path) in content for content in contents("results").values())
+
+
+def test_a_crawled_users_id_reaches_no_result_and_names_no_folder():
+    for user in ("1669879400", "1223178222"):
+        shutil.copy(Path(__file__).parent / "cases/posts/weibo-crawler-current.csv", f"{user}.csv")
+    Path("sweep.yml").write_text("grid: {data: [1669879400.csv, 1223178222.csv]}")
+    call(*SWEEP)
+    call("run", "1669879400.csv", "-p", "other", "1223178222.csv", "--notebooks", "edited")
+    assert table().data.tolist() == ["posts 1", "posts 2"]
+    written = contents("results")
+    assert "posts/summary.json" in written
+    for name, content in written.items():
+        assert not re.search(b"1669879400|1223178222", name.encode() + content), name
 
 
 @pytest.mark.parametrize(

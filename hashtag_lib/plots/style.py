@@ -128,7 +128,8 @@ def reword(drawn: Drawn, **words: str) -> Drawn:
 
 def words_of(panel: Panel) -> dict[str, str]:
     """The words in which a panel's input speaks of it, for `reword`."""
-    words = {"size": panel.source.size_word, "series": panel.source.series_word}
+    reading = panel.source.reading
+    words = {"size": reading.size_word, "series": reading.series_word} if reading else {}
     if panel.step.isalpha():  # not a multiple such as "30 days"
         words |= {"period": panel.step, "periods": f"{panel.step}s"}
     return words

@@ -39,7 +39,7 @@ def with_checksum(source: Source, data: str) -> Source:
 
 def identity(source: Source) -> str:
     """A short mark that differs between inputs, and between groups of one input."""
-    reading = getattr(source, "reading", None)
+    reading = source.reading
     return sha256(repr((source.checksum, reading.where if reading else {})).encode()).hexdigest()[
         :12
     ]
@@ -47,7 +47,7 @@ def identity(source: Source) -> str:
 
 def is_private(source: Source) -> bool:
     """Whether the input's path may hold the name or id of a crawled user."""
-    reading = getattr(source, "reading", None)
+    reading = source.reading
     return reading.private if reading else source.title == "posts"
 
 

@@ -103,7 +103,7 @@ def versions() -> dict[str, str]:
 
 def _account(window: Panel) -> str:
     source = window.source
-    reading = source.reading.lines() if getattr(source, "reading", None) else []
+    reading = source.reading.lines() if source.reading else []
     return "\n".join([repr(window), *reading, *source.notes, ""])
 
 

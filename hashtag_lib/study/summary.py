@@ -26,7 +26,7 @@ def describe(window: Panel) -> Summary:
     source = window.source
     return {
         "input": {k: getattr(source, k) for k in ("title", "checksum", "synthetic", "credit")},
-        "reading": asdict(source.reading) if getattr(source, "reading", None) else None,
+        "reading": asdict(source.reading) if source.reading else None,
         "notes": source.notes,
         "window": {
             "start": window.label(0),
