@@ -66,7 +66,8 @@ def test_table_1_recovers_planted_roots_and_shows_zero_for_a_negative_one():
     panel = from_the_model(0, 20_000, 12)
     table = predicted_and_measured(panel, hl.Intervals.fit(panel))
     # Rounding down to whole numbers moves the roots of small sizes, and large ones are few.
-    assert table["root"].iloc[3:5].tolist() == pytest.approx(ROOTS[3:5], abs=0.15)
+    assert table.loc["[64, 256)", "root"] == pytest.approx(ROOTS[3], abs=0.1)
+    assert table.loc["[64, 256)", "density"] == pytest.approx(ROOTS[3], abs=0.15)
     assert (table["alpha"].iloc[0], table["status"].iloc[0]) == (0, "no positive root")
     assert table["root_high"].iloc[0] < 0
 
