@@ -1,125 +1,107 @@
-"""Error rates of `hl.compare` on synthetic windows that share their series, and of `trace_bend`.
+"""Error rates of `hl.compare`, `whole_period` and `trace_bend` on synthetic panels.
 
 python -m benchmarks.calibration_change [TRIALS]
 """
 
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr
 
 import hashtag_lib as hl
 from hashtag_lib._parallel import progress
+from hashtag_lib.findings.change import detectable, direction
 from hashtag_lib.stats.change import Pair
 from hashtag_lib.stats.largest import trace_bend
-from tests.correlated import PERIODS, SHOCKS, pareto, remembering, scores
+from hashtag_lib.stats.trend import whole_period
+from tests.changing import ALPHA, BENDS, history, power_law_sizes, two_windows
 
 from .harness import show
 
-EDGES = (1, 16, 64, 256)
-# The simulation's options, the comparison's, and the true change in the tail exponent.
-CASES = {
-    "nothing changed": ({}, {}, 0),
-    "nothing changed, persistent": ({}, {"population": "persistent"}, 0),
-    "nothing changed, cohort": ({}, {"population": "cohort"}, 0),
-    "nothing changed, shared shocks": ({"shocks": 0.05}, {}, 0),
-    "volume × 1/4, not normalised": ({"volume": 0.25}, {}, 0),
-    "volume × 1/4, normalised": ({"volume": 0.25}, {"normalise": True}, 0),
-    "volume × 1/4, normalised, persistent": (
-        {"volume": 0.25},
-        {"normalise": True, "population": "persistent"},
-        0,
-    ),
-    "α from 1.1 to 1.3": ({"alpha": 1.3, "body": 0}, {}, 0.2),
-    "α from 1.1 to 1.3, shared shocks": ({"alpha": 1.3, "body": 0, "shocks": 0.05}, {}, 0.2),
+# Nothing but the volume changes: the options of `two_windows`, and the population.
+VOLUME_ONLY = {
+    "Same volume": ({}, "all"),
+    "A quarter, rounded body": ({"volume": 0.25}, "all"),
+    "A quarter, log-normal, persistent": ({"volume": 0.25, "law": "log-normal"}, "persistent"),
+    "Seven times, shared shocks, cohort": ({"volume": 7, "shocks": 0.05}, "cohort"),
+    "A quarter, sparse counts": ({"volume": 0.25, "law": "sparse", "floor": 1}, "all"),
+    "A quarter, rounded sizes": ({"volume": 0.25, "record": "rounded"}, "all"),
+    "A tenth, continuous": ({"volume": 0.1, "record": "measured", "law": "log-normal"}, "all"),
 }
-OVERLAPS = {
-    "7 inside 58": ((0, 58), (20, 27)),
-    "7 inside 29": ((0, 29), (20, 27)),
-    "29, moved by 2": ((0, 29), (2, 31)),
-    "29, moved by 14": ((0, 29), (14, 43)),
-    "29, moved by 26": ((0, 29), (26, 55)),
+PLANTED = {
+    "α 1.1 to 1.3": {},
+    "α 1.1 to 1.3, 0.4 of the volume, shared shocks": {"volume": 0.4, "shocks": 0.05},
 }
-BENDS = {
-    "ten outsized series": lambda x: np.r_[1e5 * x[:10] / x[:10].mean(1, keepdims=True), x[10:]],
-    "none": lambda x: x,
-    "the whole tail steepens": lambda x: np.minimum(x, 400 * (x / 400) ** 0.6),
-    "the whole tail flattens": lambda x: np.maximum(x, 400 * (x / 400) ** 1.7),
+LONG = 120
+TIME = np.arange(LONG)
+HISTORIES = {
+    "Steady": {},
+    "Steady, shared shocks": {"shocks": 0.05},
+    "Volume grows twentyfold, log-normal": {"volume": 20 ** (TIME / LONG) / 4, "law": "log-normal"},
+    "α steps from 1.1 to 1.4 at period 50": {"alpha": np.where(TIME < 50, ALPHA, 1.4)},
+    "α drifts from 1.1 to 1.4": {"alpha": np.linspace(ALPHA, 1.4, LONG)},
+    "α is 1.4 for periods 45 to 74": {"alpha": np.where((TIME >= 45) & (TIME < 75), 1.4, ALPHA)},
 }
 
 
-def two_windows(seed, n_series=2000, alpha=1.1, volume=1.0, shocks=0.0, body=1):
-    """Poisson counts, cut at 5, around popularities with a tail exponent of 1.1 and then `alpha`.
-
-    A series' rank is 80% its own for good, 10% its own for the window and 10% passing. `body` = 1
-    rounds the law off at small sizes, so that volume matters; 0 leaves a pure power law. `shocks`
-    is the spread of the exponent between periods, and a third of the spread of log volume.
-    """
-    rng = np.random.default_rng(seed)
-    own, sides = rng.normal(size=(n_series, 1)), []
-    for side, (exponent, level) in enumerate([(1.1, 1.0), (alpha, volume)]):
-        passing = rng.normal(size=(n_series, 1)) + remembering(rng, (n_series, PERIODS), 0.5)
-        rank = ndtr(np.sqrt(0.8) * own + np.sqrt(0.1) * passing)
-        tilt, surge = shocks * remembering(rng, (2, PERIODS), 0.3)
-        popularity = (15 + 25 * body) * (rank ** (-1 / (exponent + tilt)) - body)
-        counts = rng.poisson(popularity * level * np.exp(3 * surge))
-        periods = np.arange(PERIODS) + 100 * side
-        sides.append(hl.Panel.from_matrix(counts, periods=periods, floor=5))
-    return sides
+def tail_change(before, after, population="all"):
+    """The first row of `hl.compare`, without the cost of the others."""
+    pair = Pair.on_common_scale(before, after, seed=0).among(population)
+    return pair.tail_change(pair.start(), seed=0).change
 
 
-def power_law_sizes(seed, n_series=3000, n_periods=29):
-    rng = np.random.default_rng(seed)
-    level = 10 * rng.random((n_series, 1)) ** (-1 / 1.1)
-    return level * np.exp(0.3 * remembering(rng, (n_series, n_periods), 0.5))
+def comparisons(trials):
+    """How often a change is called, and how often its interval holds the truth."""
+    found = {}
+    for case, (shape, population) in progress(VOLUME_ONLY.items(), "Volume alone"):
+        pairs = (two_windows(seed, n_series=800, **shape) for seed in range(trials))
+        found[case] = 0, [tail_change(*sides, population) for sides in pairs]
+    apart = [
+        (two_windows(seed, n_series=800)[0], two_windows(trials + seed, 1.1, 0.25, n_series=800)[1])
+        for seed in range(trials)
+    ]
+    renamed = ((first, replace(second, names="x" + second.names)) for first, second in apart)
+    found["A quarter, unrelated series"] = 0, [tail_change(*sides) for sides in renamed]
+    for case, shape in progress(PLANTED.items(), "Planted"):
+        options = {"n_series": 5805, "law": "power law", **shape}
+        pairs = (two_windows(seed, alpha=1.3, **options) for seed in range(trials // 3))
+        found[case] = 0.2, [tail_change(*sides) for sides in pairs]
+    rows = {
+        case: {
+            "Called a change": f"{np.mean([bool(direction(e)) for e in estimates]):.1%}",
+            "Covered": f"{np.mean([e.low <= truth <= e.high for e in estimates]):.1%}",
+            "Stated as detectable": f"{np.median([detectable(e) for e in estimates]):.2f}",
+        }
+        for case, (truth, estimates) in found.items()
+    }
+    return pd.DataFrame(rows).T.rename_axis("Second window")
+
+
+def histories(trials):
+    """How often the whole period is said to have changed, and how the change is described."""
+    rows = {}
+    for case, shape in progress(HISTORIES.items(), "Whole periods"):
+        panels = (history(seed, n_periods=LONG, n_series=800, **shape) for seed in range(trials))
+        changed = [found for found in map(whole_period, panels) if found.changed]
+        steps = [int(found.step) for found in changed if found.step]
+        rows[case] = {
+            "Called a change": f"{len(changed) / trials:.0%}",
+            "Called a step": f"{len(steps) / trials:.0%}",
+            "Its quartiles": str(np.quantile(steps, [0.25, 0.75]).round()) if steps else "–",
+        }
+    return pd.DataFrame(rows).T.rename_axis(f"{LONG} periods")
 
 
 def traced(kind, trials):
     """How often `trace_bend` puts the bend down to the ten largest of 5,805 series."""
     panels = (np.rint(BENDS[kind](power_law_sizes(seed, 5805))) for seed in range(trials))
-    return np.mean([trace_bend(hl.Panel.from_matrix(sizes), 100).traced for sizes in panels])
-
-
-def rates(case, trials, **size):
-    """How often each 95% interval misses the truth, among those not marked unreliable."""
-    simulation, options, truth = CASES[case]
-    tables = [
-        hl.compare(*two_windows(seed, **simulation, **size), xmin=100, edges=EDGES, **options).table
-        for seed in progress(range(trials), case)
-    ]
-    rows = pd.concat(tables).query("status == 'ok'")
-    if truth:
-        rows = rows.loc[["tail exponent"]]
-    missed = (rows["low"] > truth) | (rows["high"] < truth)
-    kind = rows.index.str.replace(r"α in .*", "local exponents", regex=True)
-    return missed.groupby(kind).mean().where(missed.groupby(kind).size() >= trials / 2)
-
-
-def overlapping(windows, shocks, trials):
-    """How often the tail's change between two windows of one steady panel is clear of zero."""
-    rng, missed = np.random.default_rng(8), 0
-    for _ in range(trials):
-        panel = hl.Panel.from_matrix(pareto(scores(rng, 1500, shocks, periods=58)), floor=10)
-        pair = Pair.align(*(panel.between(*window) for window in windows), "all", False)
-        missed += pair.tail_change(20, seed=0).change.p < 0.05
-    return missed / trials
+    return np.mean([trace_bend(hl.Panel.from_matrix(sizes, floor=1)).traced for sizes in panels])
 
 
 if __name__ == "__main__":
-    trials = int(sys.argv[1]) if len(sys.argv) > 1 else 500
-    columns = ["tail exponent", "bend", "local exponents", "σ", "σ, counts thinned"]
-    print(f"| Case | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
-    for case in CASES:
-        found = rates(case, trials).reindex(columns)
-        cells = ["–" if np.isnan(rate) else f"{rate:.1%}" for rate in found]
-        print(f"| {case} | {' | '.join(cells)} |", flush=True)
-    print()
-    table = {
-        name: {k: f"{overlapping(windows, shocks, trials):.1%}" for k, shocks in SHOCKS.items()}
-        for name, windows in OVERLAPS.items()
-    }
-    show(pd.DataFrame(table).T.rename_axis("Periods"))
-    print("| Planted bend | Traced to the ten largest |\n|---|--:|")
-    for kind in BENDS:
-        print(f"| {kind} | {traced(kind, trials // 5):.0%} |")
+    trials = int(sys.argv[1]) if len(sys.argv) > 1 else 300
+    show(comparisons(trials))
+    show(histories(trials // 5))
+    shares = {kind: f"{traced(kind, trials // 6):.0%}" for kind in BENDS}
+    show(pd.Series(shares, name="Traced to the ten largest").rename_axis("Planted").to_frame())

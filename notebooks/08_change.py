@@ -23,263 +23,235 @@ data = "weibo-like"  # a named set, file, folder or glob
 start = None  # the window; by default the last 29 usable periods
 end = None
 population = "persistent"  # or "all", or "cohort"
-normalise = False  # divide out each period's volume
-drop = []  # patterns of series to leave out, such as "covid*"
-edges = None  # of the size intervals; by default the paper's
 seed = 0
 out = None  # a folder for figures and tables
-xmin = None  # where the tail starts; by default the paper's 100, if the sizes span it
 other = None  # a second input to compare with
-other_start = None  # a window of `other`, or a second window of `data`
+other_where = None  # or a second group of rows, such as {"sex": "M"}
+other_start = None  # or a second window
 other_end = None
 
 # %%
 import numpy as np
+import pandas as pd
+from scipy.stats import lognorm
 
 import hashtag_lib as hl
-from hashtag_lib.models.placebo import placebo
+from hashtag_lib.findings import change as words
 from hashtag_lib.models.robustness import robustness
-from hashtag_lib.panel import PAPER_PERIODS
 from hashtag_lib.plots import change as draw
-from hashtag_lib.stats.curves import cumulative
 from hashtag_lib.stats.largest import dominant, trace_bend
-from hashtag_lib.stats.population import volumes
-from hashtag_lib.stats.trend import neighbours, over_time
+from hashtag_lib.stats.trend import neighbours, over_time, whole_period
 
 study = hl.Study(globals())
-study.kept
+asked = study.parameters
 
 # %% [markdown]
-# ## A change small enough to check
+# ## Volume passes for shape
 #
-# For sizes that are not whole numbers, the most likely exponent of $P(X \ge x) \propto x^{-\alpha}$
-# from $x_{\min}$ upwards is
+# The most likely exponent of $P(X \ge x) \propto x^{-\alpha}$ from $x_{\min}$ upwards is
 #
 # $$ \hat\alpha = 1 \big/ \left\langle \ln (x / x_{\min}) \right\rangle . $$
 #
-# Take three series whose $\ln(x/100)$ average 1, so that $\alpha = 1$. In a second window each of
-# those logarithms is halved, so that $\alpha = 2$.
+# A pure power law looks the same at every scale, but real tails curve. Take 2,000 synthetic series
+# on a log-normal curve, and the very same series at a quarter of the volume. From a fixed size of
+# 100, the quiet side is met further out on its curve, and looks steeper.
 
 # %%
-logs = np.array([[0.2, 0.6], [1.1, 0.9], [1.4, 1.8]])
-first = hl.Panel.from_matrix(100 * np.exp(logs), periods=[1, 2], floor=100)
-second = hl.Panel.from_matrix(100 * np.exp(logs / 2), periods=[3, 4], floor=100)
-study.say(hl.compare(first, second, xmin=100).verdict)
+busy = lognorm(1.6, scale=40).isf(np.arange(1, 2001) / 2001)
+quiet = busy / 4
+for sizes in (busy, quiet):
+    print(f"{1 / np.log(sizes[sizes >= 100] / 100).mean():.2f}")
+
+# %% [markdown]
+# Another unit, or weeks in place of days, would do the same. The cure is to start each tail at the
+# same *rank*. This is Hill's estimator: take the $k$ largest sizes of each period, and measure them
+# against the next one,
+#
+# $$ \hat\alpha = 1 \big/ \left\langle \ln (x_{(i)} / x_{(k+1)}) \right\rangle_{i \le k} . $$
+#
+# Multiplying a period's sizes by any number now changes nothing, and no names are needed.
+
+
+# %%
+def hill(panel, k=100):
+    top = pd.Series(np.log(panel.sizes)).groupby(panel.period).nlargest(k + 1)
+    excess = top - top.groupby(level=0).transform("min")
+    return (len(top) - panel.n_periods) / excess.sum() if excess.any() else np.nan
+
+
+for sizes in (busy, quiet):
+    print(f"{hill(hl.Panel.from_matrix(sizes[:, None])):.2f}")
+
+# %% [markdown]
+# ## The comparison
+#
+# The first side is the study's window, and the `other` parameters name the second. With none of
+# them set, we take the window and its neighbour in time or, where the input has no room for a
+# neighbour, the window's two halves. The earlier one is then the first side.
+#
+# `hl.compare` adds three things to the plain estimate.
+#
+# - **Equal roughness.** A count of 10 is rougher than a quarter of 40, and dividing cannot undo
+#   that. So the busier side keeps each counted item with a chance equal to the ratio of volumes.
+# - **One rule for who is counted,** applied after scaling: the `"persistent"` series present in
+#   every period of their side, `"all"` series, or the `"cohort"` present throughout both. It would
+#   be a mistake to pick a cohort in the first window alone. Some would be there by luck, and would
+#   shrink afterwards although nothing had changed.
+# - **An interval,** from redrawing whole series and the shocks that they share. A series on both
+#   sides is redrawn on both at once, so a giant that inflates both tails cancels from the change.
+
+# %%
+sides = (study.window, study.other) if study.other else neighbours(study.whole, study.window)
+
+# %%
+change = hl.compare(*sides, asked.population, xmin=asked.xmin, seed=asked.seed, edges=asked.edges)
+
+plain = hill(change.pair.after, round(change.rank)) - hill(change.pair.before, round(change.rank))
+print(f"Plain, on the same series: {plain:z.2f}. Library: {change.tail.text()}.")
+
+# %%
+study.finding(words.comparison(change, topic="change" if study.other else ""))
+study.figure(
+    "change",
+    draw.comparison(change),
+    "(a) How many series reach each size, with volume divided out; the curves coincide where the "
+    "sides have the same shape. (b) The change in the tail exponent, in the bend and in the "
+    "exponent α of each size interval, with 95% intervals. Hollow means unreliable.",
+)
+study.table(
+    "change",
+    words.change_table(change),
+    "Each measure on both sides, and its change with a 95% interval. The bend is the exponent of "
+    "the top fifth of the large sizes less that of the rest, and σ is the spread of log growth.",
+)
 
 # %% [markdown]
 # A change is always the second side less the first. A positive one means a steeper tail, in which
 # the largest series stand less far above the rest.
 #
-# The interval comes from redrawing whole series, and a series that is on both sides is redrawn on
-# both at once. If one giant inflates both tails, it then cancels from the change, as it should.
-# Shocks that all series share are redrawn too. Three series are far too few for any of this, and
-# the result says so.
-#
-# ## Who is counted, and on what scale
-#
-# Three parameters decide what is compared, and every notebook of the study obeys them.
-#
-# **`population`** says who is counted.
-#
-# - `"persistent"` is the paper's rule: the series present in every period of the window. Each
-#   window gets its own, and a busy window admits more small series than a quiet one.
-# - `"all"` counts every series whenever it is present.
-# - `"cohort"` counts the same series throughout: those present in every period of the input or, in
-#   a comparison, of both sides. It would be a mistake to pick them in the first window alone. Some
-#   would be there by luck, and would shrink afterwards although nothing had changed.
-#
-# **`drop`** leaves out series by name. Use it for those that the collection itself put there, such
-# as the spellings of a search query.
-#
-# **`normalise`** divides each period by its volume. A pure power law looks the same at every scale,
-# but a real curve bends, so when volume falls a fixed $x_{\min}$ meets another part of it. The
-# exponent then moves with no change in shape.
-#
-# The period's total is a poor measure of volume, because one series can make most of it. We use the
-# geometric mean of the period's largest sizes. Below, everything doubles in the second period. In
-# the third, one series alone grows eightfold: the total is 7.3 times as large, and the volume
-# $8^{1/3} = 2$ times.
-
-# %%
-tiny = hl.Panel.from_matrix([[90, 180, 1440], [9, 18, 18], [1, 2, 2]])
-volumes(tiny)[0].round(2)
-
-# %% [markdown]
-# ## The comparison
-#
-# The first side is the study's window, and `other`, `other_start` and `other_end` name the second.
-# With none of them set, we take the window and its neighbour in time or, where the input has no
-# room for a neighbour, the window's two halves. The earlier one is then the first side.
-
-# %%
-asked = study.parameters
-options = {name: getattr(asked, name) for name in ("population", "normalise", "xmin", "seed")}
-sides = change = None
-with study.attempt():
-    if (asked.other, asked.other_start, asked.other_end) == (None, None, None):
-        both = neighbours(study.whole, study.window)
-    else:
-        source = study.read(asked.other) if asked.other else study.whole
-        both = study.window, source.window(asked.other_start, asked.other_end, PAPER_PERIODS)
-    change, sides = hl.compare(*both, edges=asked.edges, **options), both
-
-# %%
-if change:
-    before, after = change.pair
-    busy = [np.nanmedian(volume) for volume in volumes(*sides)]
-    study.say(f"First, {before}. Second, {after}, with {busy[1] / busy[0]:.2f} times the volume.")
-    spans = f"That is for population {asked.population}, {before.span} against {after.span}."
-    study.finding(f"{change.verdict} {spans}", change_in_alpha=change.tail)
-    study.figure(
-        "change",
-        draw.comparison(change, [cumulative(side.sizes) for side in change.pair]),
-        "(a) Each side's cumulative curve, with its periods pooled; the tail starts at the dashed "
-        "line. (b) The change in each exponent, with its 95% interval. Hollow means unreliable.",
-    )
-    study.table("change", change.table, "Each measure on both sides, and its change.")
-
-# %% [markdown]
-# Both sides are cut at the higher of their floors, and share the tail's start and the edges. The
-# *bend* is the exponent of the tail's top fifth less that of the rest, so a single power law has
-# none. The local exponents are those of the density (Eq. 7), and $\sigma$ is the spread of
-# $\log_{10} b$ (Eq. 2).
-#
 # Read the first row first. The others say where a change lies, but each has its own one-in-twenty
 # chance of a false alarm, so one stray row among ten means little.
 #
-# Dividing by volume cannot undo counting noise: a count of 10 is rougher than a count of 40 divided
-# by four. Rows that this could distort are marked. For counts, normalising also adds a row for
-# $\sigma$ after the busier side has been thinned at random to the other's volume.
+# ## The whole period
 #
-# ## Through time
-#
-# Two windows can differ because the exponent wanders all the time. To see whether it does, slide a
-# window of 29 periods through the whole input. An input too short for two such windows gives its
-# two halves.
+# Two windows say nothing of the rest of a long input. So we cut the input into up to six equal
+# parts, and compare every pair as above, counting all series. Among fifteen pairs one will often
+# differ by chance, so the smallest p-value is multiplied by their number (Bonferroni's rule). To
+# date a change, we ask whether one step or a straight line better fits the periods' own exponents.
 
 # %%
-with study.attempt():
-    trend = over_time(study.whole, stride=1 + study.whole.n_periods // 200, **options)
+history = whole_period(study.whole, asked.seed)
+length = study.whole.window_length
+stride = max(length // 4, study.whole.n_periods // 24)
+trend = over_time(study.whole, "all", length=length, stride=stride, seed=asked.seed)
+
+# %%
+is_long = study.whole.n_periods > study.window.n_periods
+study.finding(words.whole_period(history, topic="change" if is_long and not study.other else ""))
+if len(trend) > 2:
     study.figure(
         "exponent_over_time",
-        draw.over_time(trend),
-        f"The tail exponent from {trend['xmin'].iloc[0]:g} and the bend at "
-        f"{trend['knee'].iloc[0]:g} in {len(trend)} windows, with 95% bands. A dotted line with no "
-        "band is unreliable.",
+        draw.over_time(trend, history),
+        f"The tail exponent of the largest series in windows of {length} periods. Each band also "
+        "holds the luck of which series exist, so bands may overlap across a real change.",
     )
-    shown = trend.iloc[:: 1 + len(trend) // 12].drop(columns=["xmin", "knee"])
-    study.table("exponent_over_time", shown, "The exponent and the bend in evenly spaced windows.")
-
-# %% [markdown]
-# Do not judge a change by whether two bands overlap. Each band includes the luck of which series
-# exist, and that luck is the same all along the line. The comparison above removes it, and can find
-# a change well inside the bands. Where windows overlap they also share most of their periods, so
-# the line is smooth whatever the data do.
-#
-# ## Who makes the bend?
-#
-# The upper intervals hold many sizes but few series, each counted once a period. These are the
-# series that supply most of each.
-
-# %%
 study.table(
-    "dominant_series",
-    dominant(study.kept, study.intervals),
-    "How many series reach each upper interval, the ten most often there, and their share "
-    "of its sizes.",
+    "exponent_over_time",
+    words.trend_table(trend),
+    "The tail exponent in each window, with its 95% interval and the size where it starts.",
     digits=2,
 )
 
 # %% [markdown]
-# Read the names. If they are variants of one thing, or of the query that gathered the data, `drop`
-# them and run again.
+# Do not judge a change by whether two bands overlap. Each band includes the luck of which series
+# exist, and that luck is the same all along the line. The comparison removes it, and can find a
+# change well inside the bands. Where windows overlap they also share most of their periods, so the
+# line is smooth whatever the data do.
 #
-# To see whether the bend is theirs, we fit again without the ten largest series. That takes care,
-# because any power law bends down once its top is removed. So the second fit ends where their
-# sizes begin, and its likelihood allows for that end. Here is a synthetic check: 2,000 series on an
-# exact power law, of which the first ten are then made a hundred times as large.
+# ## Who makes the bend?
+#
+# The upper intervals hold many sizes but few series, each counted once a period. To see whether the
+# bend is theirs, we fit again without the ten largest. That takes care, because any power law bends
+# down once its top is removed. So the second fit ends where their sizes begin, and its likelihood
+# allows for that end.
 
 # %%
-exact = 20 * ((np.arange(2000) + 0.5) / 2000) ** (-1 / 1.1)
-exact[:10] *= 100
-study.say(trace_bend(hl.Panel.from_matrix(exact[:, None]), xmin=100).verdict)
-
-# %% [markdown]
-# And on the study's data:
+trace = trace_bend(study.kept, asked.xmin, asked.seed)
+leaders = dominant(study.kept, study.intervals)
 
 # %%
-with study.attempt():
-    trace = trace_bend(study.kept, asked.xmin, asked.seed)
-    study.finding(trace.verdict, bend_without_largest=trace.without)
+study.finding(words.largest_series(trace))
+study.table(
+    "dominant_series",
+    leaders.rename(columns=str.capitalize).rename_axis("Size interval"),
+    "How many series reach each upper size interval, the names of the ten most often there, and "
+    "their share of its sizes.",
+    digits=2,
+)
 
 # %% [markdown]
+# Read the names. If they are variants of one thing, or of the query that gathered the data, leave
+# them out with a parameter such as `drop = ["covid*"]` and run again.
+#
 # ## Which conclusions survive?
 #
 # An interval allows for chance, but not for our own choices. So we measure each headline number
-# again under every population, with and without normalising, without the ten largest series, and
-# with the window moved by a fifth of its length. A window that meets an end of the input shortens.
-# Without the largest series the fit ends where their sizes begin, as above. One power law gives the
-# same exponent there, and a tail that steepens gives a smaller one.
+# again under every population, with each period's volume divided out, without the ten largest
+# series, and with the window moved by a fifth of its length. Without the largest series the fit
+# ends where their sizes begin, as above. One power law gives the same exponent there, and a tail
+# that steepens gives a smaller one.
 
 # %%
-with study.attempt():
-    tried = robustness(study.whole, study.window, sides, edges=asked.edges, **options)
-    study.table(
-        "robustness",
-        tried.table,
-        "Each headline number with its 95% interval; the study's own choice comes first. The "
-        "top root is that of Eq. 14 in the highest interval, and the change is that of the tail "
-        "exponent.",
-        digits=2,
-    )
-    study.figure(
-        "robustness",
-        draw.robustness(tried),
-        "Each headline number under each choice, with its 95% interval. Hollow means unreliable.",
-    )
-    study.table("conclusions", tried.conclusions, "What each conclusion depends on.", digits=2)
-    study.finding(tried.verdict)
-    for choice, why in tried.refused.items():
-        study.say(f"Not tried, {choice}: {why}")
+tried = robustness(
+    study.whole,
+    study.window,
+    sides,
+    asked.population,
+    asked.normalise,
+    xmin=asked.xmin,
+    seed=asked.seed,
+)
+
+# %%
+study.finding(words.other_choices(tried))
+study.figure(
+    "robustness",
+    draw.robustness(tried),
+    "Each headline number under each choice, with its 95% interval. The study's own choice is "
+    "first. Normalised means with each period's volume divided out, and hollow means unreliable.",
+)
+study.table(
+    "robustness",
+    tried.table,
+    "The same numbers. σ is the spread of log growth, the top root is the exponent that the tail's "
+    "growth rates imply (Eq. 14), and the change is that of the tail exponent between the sides.",
+    digits=2,
+)
+study.table(
+    "conclusions",
+    tried.conclusions,
+    "What each conclusion depends on. Lowest and highest are over the choices, and are no "
+    "confidence interval.",
+    digits=2,
+)
+for choice, why in tried.refused.items():
+    study.say(f"Not tried, {choice}: {why}")
 
 # %% [markdown]
-# A level, such as the exponent, survives if no choice moves it by more than a tenth. The bend and
-# the change survive if every choice gives the same reading: above zero, below it, or neither.
-# Unreliable estimates have no say.
+# A choice upsets a conclusion only if it gives another answer, and not merely a vaguer one. Each
+# estimate must lie outside the other's interval. A level, such as the exponent, must also move by
+# over a tenth, and the bend or the change must read differently: above zero, below it, or neither.
 #
 # A conclusion that fails is not false. It is a statement about one population on one scale, and
-# should be reported as that. With little data, one choice in nine may also cross zero by chance.
+# should be reported as that. Give the change with its interval and the ratio of volumes, name the
+# population, and say which other choices agree. If ten series carry the result, name them.
 #
-# ## A placebo for Eq. 14
+# ## Exercises
 #
-# Part of the paper's evidence for its mechanism is that the root of
+# 1. Replace `quiet` by `busy ** 0.8`. What should `hill` give, and does it?
+# 2. Replace `quiet` by `busy[::5]`: fewer series of the same kind. Which estimate is fooled now,
+#    the one from a fixed size or the one from a fixed rank? Try `hl.compare(..., normalise=False)`.
+# 3. Plot the plain change against `k` from 20 to 500. Does it keep its sign?
 #
-# $$ \langle b^{\alpha} \rangle = 1 \tag{14} $$
-#
-# in each interval agrees with the slope of the cumulative curve there. We compare it with the
-# density's exponent. Would it agree if the mechanism were absent? Shuffle the periods. Every size
-# stays, but the growth rates become ratios between unrelated periods. Or reverse them, so that
-# every rise becomes a fall.
-
-# %%
-with study.attempt():
-    control = placebo(study.kept, study.intervals, asked.seed)
-    study.figure(
-        "placebo",
-        draw.placebo(control),
-        "How far the root of Eq. 14 lies from the measured exponent of the density. Bars span the "
-        "shuffles. The scale is compressed beyond ±1.",
-    )
-    study.say(control.verdict)
-
-# %% [markdown]
-# There is a reason to expect the shuffles to do well. After shuffling, a move from $x$ to $y$ is
-# exactly as likely as one from $y$ to $x$. Write $u$ for the density of $\ln b$. If sizes follow a
-# power law, that balance says $u(-\ln b) = b^{\alpha}\, u(\ln b)$, and integrating both sides gives
-# Eq. 14. So the equation holds for any series in balance, whatever moves them. To test a mechanism
-# one must look at paths, as notebook 7 does.
-#
-# ## What to report
-#
-# Give the change with its interval, name the population and the scale, and say which other choices
-# agree. If ten series carry the result, name them.
+# Next: [9. Other data](09_other_data.ipynb). See also
+# [the paper](https://doi.org/10.1038/s41598-023-49572-6) and [the manual](../docs/change.md).

@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hashtag_lib as hl
-from benchmarks.calibration_change import power_law_sizes
 from hashtag_lib._grain import grain_of
 from hashtag_lib.sources.stored import write_panel
 from hashtag_lib.stats import exponents
 from hashtag_lib.stats.population import normalised
+from tests.changing import power_law_sizes
 
 COUNTS = np.floor(power_law_sizes(0, 800) / 8).clip(max=200)
 EDGES = np.array([1, 3, 9, 27])

@@ -4,8 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hashtag_lib as hl
-from benchmarks.calibration_change import two_windows
 from hashtag_lib.stats.population import choose, normalised, volumes, without
+
+from .changing import two_windows
 
 
 def test_patterns_match_whole_names_in_any_case():
@@ -32,7 +33,8 @@ def level(panel):
 
 def test_a_cohort_does_not_regress_to_the_mean():
     before, after = (
-        hl.Panel.from_matrix(p.matrix(), p.names, floor=30) for p in two_windows(0, 8000)
+        hl.Panel.from_matrix(p.matrix(), p.names, floor=30)
+        for p in two_windows(0, n_series=8000, lasting=0.7)
     )
     first_alone = before.persistent()
     assert level(after.select(after.names.isin(first_alone.names))) < level(first_alone) - 0.05
@@ -64,6 +66,6 @@ def test_busy_periods_lose_the_series_that_quiet_ones_cannot_show():
 
 
 def test_normalising_twice_keeps_the_counts():
-    twice = normalised(normalised(two_windows(0, 300, shocks=0.1)[0]))
+    twice = normalised(normalised(two_windows(0, n_series=300, shocks=0.1)[0]))
     scale = twice.scale[twice.period]
     assert np.array_equal(np.rint(twice.sizes / scale) * scale, twice.sizes)

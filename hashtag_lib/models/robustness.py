@@ -1,42 +1,27 @@
-"""The study's headline numbers under other reasonable choices, and which conclusions survive."""
+"""The study's headline numbers under other reasonable choices."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from .._parallel import thread_map
+from .._seeds import Seed, whole_seed
 from ..errors import InputError
-from ..intervals import Intervals
-from ..panel import PAPER_PERIODS, Panel
+from ..findings import change as words
+from ..panel import Panel
 from ..stats.change import Pair
-from ..stats.exponents import bend, exponent_sums, knee_of, tail_start
+from ..stats.exponents import bend_start, exponent_sums, knee_of, tail_start
 from ..stats.growth import sigma
-from ..stats.largest import direction, largest, leave_out
-from ..stats.population import POPULATIONS, choose, normalised
+from ..stats.largest import bend_until, largest, leave_out
+from ..stats.population import POPULATIONS, choose, normalised, ratio_of_volumes
 from ..stats.resampling import Estimate
 from ..stats.trend import shifted
+from ..status import Status
 from .moments import root_estimate
 
-# A level survives if no choice moves it by more than this share of itself.
-TOLERANCE = 0.1
 # As shares of the window's length.
 SHIFTS = (-0.2, 0.2)
-LEVELS = {"tail exponent": "the tail exponent", "σ": "σ", "top root": "the top root of Eq. 14"}
-# These are read by their sign, and survive if every choice reads the same.
-SIGNS = {
-    "bend": {
-        1: "the tail's steepening",
-        -1: "the tail's flattening",
-        0: "the lack of a clear bend",
-    },
-    "change": {
-        1: "the exponent's rise",
-        -1: "the exponent's fall",
-        0: "the lack of a clear change",
-    },
-}
 
 
 @dataclass(frozen=True)
@@ -52,12 +37,15 @@ class Choice:
             return "without the largest"
         if self.shift:
             return f"window {'later' if self.shift > 0 else 'earlier'}"
-        return self.population + " normalised" * self.normalise
+        return f"{self.population} normalised" if self.normalise else self.population
 
 
 @dataclass(frozen=True, eq=False)
 class Robustness:
-    """Estimates by choice and then by measure. The first choice is the study's own."""
+    """Estimates `found` by choice and then by measure, and the reason for each choice `refused`.
+
+    The first choice is the study's own.
+    """
 
     found: dict[str, dict[str, Estimate]]
     refused: dict[str, str]
@@ -65,58 +53,29 @@ class Robustness:
     @property
     def estimates(self) -> pd.DataFrame:
         """A row per choice and measure, with every field of its estimate."""
-        rows = {(c, m): vars(e) for c, row in self.found.items() for m, e in row.items()}
+        rows = {(c, m): asdict(e) for c, row in self.found.items() for m, e in row.items()}
         return pd.DataFrame.from_dict(rows, orient="index").rename_axis(["choice", "measure"])
 
     @property
     def table(self) -> pd.DataFrame:
         """A row per choice: each measure with its 95% interval, and those that are unreliable."""
-        rows: dict[str, dict[str, object]] = {choice: {} for choice in self.found}
-        for row, found in zip(rows.values(), self.found.values(), strict=True):
+        rows = {}
+        for choice, found in self.found.items():
+            row: dict[str, object] = {}
             for name, e in found.items():
                 row |= {name: e.value, f"{name}_low": e.low, f"{name}_high": e.high}
-            row["unreliable"] = ", ".join(m for m, e in found.items() if direction(e) is None)
+            row["unreliable"] = ", ".join(name for name, e in found.items() if not e.reliable)
+            rows[choice] = row
         return pd.DataFrame.from_dict(rows, orient="index").rename_axis("choice")
 
     @property
     def conclusions(self) -> pd.DataFrame:
         """A row per measure: its claim, whether that survives, and the choices that upset it."""
-        rows = {}
-        for measure, own in next(iter(self.found.values())).items():
-            found = {choice: row[measure] for choice, row in self.found.items()}
-            sound = {choice: e for choice, e in found.items() if direction(e) is not None}
-            claim, sign = LEVELS.get(measure, f"the {measure}"), direction(own)
-            upset = []
-            if sign is not None and measure in SIGNS:
-                claim = SIGNS[measure][sign]
-                upset = [choice for choice, e in sound.items() if direction(e) != sign]
-            elif sign is not None:
-                margin = TOLERANCE * abs(own.value)
-                upset = [choice for choice, e in sound.items() if abs(e.value - own.value) > margin]
-            judged = sign is not None and len(sound) > 1
-            values = pd.Series([e.value for e in sound.values()], dtype=float)
-            verdict = "fails" if upset else "survives" if judged else "not judged"
-            rows[measure] = claim, verdict, values.min(), values.max(), len(sound), ", ".join(upset)
-        columns = ["claim", "verdict", "lowest", "highest", "choices", "upset by"]
-        return pd.DataFrame(list(rows.values()), pd.Index(rows, name="measure"), columns)
+        return words.conclusions(self)
 
     @property
     def verdict(self) -> str:
-        groups: dict[str, list[str]] = {"survives": [], "fails": [], "not judged": []}
-        for row in self.conclusions.itertuples():
-            span = f" ({row.lowest:.2f} to {row.highest:.2f})" * (row.verdict != "not judged")
-            groups[row.verdict].append(f"{row.claim}{span}")
-        openings = [
-            "Other choices of population, scale and window confirm",
-            "they upset",
-            "there is too little data on",
-        ]
-        clauses = (
-            f"{opening} {_listed(claims)}"
-            for opening, claims in zip(openings, groups.values(), strict=True)
-            if claims or opening == openings[0]
-        )
-        return "; ".join(clauses) + "."
+        return words.other_choices(self).text
 
     def __repr__(self) -> str:
         values = self.table[[*self.conclusions.index, "unreliable"]].round(3)
@@ -131,47 +90,60 @@ def robustness(
     normalise: bool = False,
     *,
     xmin: float | None = None,
-    edges: Sequence[float] | None = None,
-    seed: int = 0,
+    seed: Seed = 0,
 ) -> Robustness:
-    """Measure `window` of `whole` again under each choice, with the tail's start and knee fixed.
+    """Measure the tail exponent, the bend, σ and the tail's root of Eq. 14 under other choices.
 
-    The measures are the tail exponent, the bend, σ, the root of Eq. 14 in the top interval and,
-    given `sides`, the change in the tail exponent between them. No panel is normalised beforehand.
+    The choices are each population, the other setting of `normalise`, leaving out the ten largest
+    series, and moving the window either way. The tail's start and the knee move with its volume.
+
+    Parameters
+    ----------
+    whole, window
+        The input and the study's window of it, both as counted.
+    sides
+        Two panels, to add the change between them on a common scale.
+    population, normalise, xmin
+        The study's own choices.
+
+    Returns
+    -------
+    Robustness
+
+    Examples
+    --------
+    >>> zipf = np.outer(1000.5 / np.arange(1, 1001), np.ones(5))
+    >>> robustness(Panel.from_matrix(zipf)).conclusions.loc["tail exponent", "verdict"]
+    'survives'
     """
-    window = window or whole.window(length=PAPER_PERIODS)
+    window, seed = window or whole.default_window(), whole_seed(seed)
     own = Choice(population, normalise)
-    choices = [own, *(Choice(name, flag) for flag in (False, True) for name in POPULATIONS)]
-    choices += [replace(own, without_largest=True), *(replace(own, shift=s) for s in SHIFTS)]
+    choices = [own, *(Choice(name, normalise) for name in POPULATIONS if name != population)]
+    choices += [Choice(population, not normalise), replace(own, without_largest=True)]
+    choices += [replace(own, shift=share) for share in SHIFTS]
 
-    def counted(choice: Choice) -> Panel:
-        panel = shifted(whole, window, choice.shift)
+    def counted(panel: Panel, choice: Choice) -> Panel:
         return choose(normalised(panel) if choice.normalise else panel, choice.population, whole)
 
-    kept = counted(own)
-    start = tail_start(kept, xmin)
-    knee, top = knee_of(kept, start), Intervals.fit(kept, edges).edges[-1]
-    shared_start = Pair.align(*sides, population, normalise).tail_start(xmin) if sides else start
+    kept = counted(window, own)
+    first = bend_start(kept, xmin)
+    marks = np.array([tail_start(kept, xmin), first, knee_of(kept, first)])
+    pair = Pair.on_common_scale(*sides, seed) if sides else None
 
     def measure(choice: Choice) -> dict[str, Estimate] | str:
         try:
-            panel, end = counted(choice), np.inf
+            moved = shifted(whole, window, choice.shift)
+            panel = counted(moved, choice)
         except InputError as error:
             return str(error)
-        if choice.without_largest:
-            panel, end = leave_out(panel, largest(panel, start), knee)
-        steps = panel.steps
-        row = {
-            "tail exponent": exponent_sums(panel, start, end).estimate(seed),
-            "bend": bend(panel, start, knee, seed, end),
-            "σ": sigma(steps, seed),
-            "top root": root_estimate(steps.where(steps.before >= top), seed),
-        }
-        return row | ({"change": _change(sides, choice, shared_start, seed)} if sides else {})
+        volume = ratio_of_volumes(window, moved) if choice.shift else 1
+        row = _headlines(panel, choice, *(marks * volume).clip(panel.floor), seed=seed)
+        if pair:
+            row["change"] = _change(pair, choice, xmin, seed)
+        return row
 
-    distinct = list(dict.fromkeys(choices))
     rows = dict(
-        zip((c.label for c in distinct), thread_map(measure, distinct, "Choices"), strict=True)
+        zip((c.label for c in choices), thread_map(measure, choices, "Choices"), strict=True)
     )
     return Robustness(
         {label: row for label, row in rows.items() if isinstance(row, dict)},
@@ -179,19 +151,33 @@ def robustness(
     )
 
 
-def _change(sides: tuple[Panel, Panel], choice: Choice, xmin: float, seed: int) -> Estimate:
-    try:
-        before, after = (shifted(side, side, choice.shift) for side in sides)
-        pair = Pair.align(before, after, choice.population, choice.normalise)
-    except InputError:
-        return Estimate.none("no series to compare")
+def _headlines(
+    panel: Panel, choice: Choice, start: float, first: float, knee: float, *, seed: int
+) -> dict[str, Estimate]:
+    """The tail begins at `start`, and the bend is measured from `first`."""
     end = np.inf
     if choice.without_largest:
-        names = largest(pair.before, xmin).union(largest(pair.after, xmin))
-        left, ends = zip(*(leave_out(p, names, knee_of(p, xmin)) for p in pair), strict=True)
-        pair, end = replace(pair, before=left[0], after=left[1]), min(ends)
-    return pair.tail_change(xmin, seed, end).change
+        panel, end = leave_out(panel, largest(panel, start), knee)
+    steps = panel.steps
+    return {
+        "tail exponent": exponent_sums(panel, start, end).estimate(seed),
+        "bend": bend_until(panel, first, knee, end, seed),
+        "σ": sigma(steps, seed),
+        "top root": root_estimate(steps.where(steps.before >= start), seed),
+    }
 
 
-def _listed(claims: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(claims[:-1]), *claims[-1:]])) or "nothing"
+def _change(pair: Pair, choice: Choice, xmin: float | None, seed: int) -> Estimate:
+    try:
+        before, after = (shifted(side, side, choice.shift) for side in pair)
+        pair = replace(pair, before=before, after=after).among(choice.population)
+        start, end = max(xmin or pair.start(), before.floor), np.inf
+        if choice.without_largest:
+            names = largest(pair.before, start).union(largest(pair.after, start))
+            before, first_end = leave_out(pair.before, names, knee_of(pair.before, start))
+            after, second_end = leave_out(pair.after, names, knee_of(pair.after, start))
+            pair = replace(pair, before=before, after=after).among("all")
+            end = min(first_end, second_end)
+    except InputError:
+        return Estimate.none(Status.NO_OBSERVATIONS)
+    return pair.tail_change(start, seed, end).change

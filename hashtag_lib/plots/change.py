@@ -1,37 +1,50 @@
-"""Figures of change: two sides compared, exponents over time, other choices, and the placebo."""
+"""Figures of change: two sides compared, the exponent over time, and other choices."""
 
 from collections.abc import Sequence
 from textwrap import fill
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import FixedLocator
 
-from ..models.placebo import Placebo
-from ..models.robustness import SIGNS, Robustness
+from ..findings.change import SIGNS, side_names
+from ..models.robustness import Robustness
 from ..stats.change import Change
-from ..stats.curves import Curve
+from ..stats.curves import cumulative
+from ..stats.trend import History
+from ..status import Status
 from . import distribution, style
 
 SECOND = "#d55e00"
+TITLES = {
+    "tail exponent": "Tail α",
+    "bend": "Bend",
+    "σ": "σ",
+    "top root": "Eq. 14 root",
+    "change": "Change in α",
+}
 
 
-def comparison(
-    change: Change, curves: Sequence[Curve], axes: Sequence[Axes] | None = None
-) -> Sequence[Axes]:
-    """Both sides' cumulative curves, and the change in each exponent."""
+@style.styled
+def comparison(change: Change, axes: Sequence[Axes] | None = None) -> Sequence[Axes]:
+    """On two axes: both sides' cumulative curves as compared, and the change in each exponent."""
     left, right = axes = style.canvas(1, 2, (8.4, 3.6)) if axes is None else axes
-    for side, curve, colour in zip(change.pair, curves, [style.DATA, SECOND], strict=True):
-        name = style.legible(left, side.source.title) + " (synthetic)" * side.source.synthetic
-        distribution.curve(curve, left, color=colour, label=f" {name}\n {side.span}")
-    left.axvline(change.xmin, color=style.FAINT, linewidth=0.8, linestyle="--", zorder=0)
-    left.legend(
-        loc="lower left", fontsize="x-small", facecolor="white", frameon=True, edgecolor="none"
+    looks = zip(
+        change.pair, side_names(*change.pair), [style.DATA, SECOND], ["-", "--"], strict=True
     )
+    for side, name, colour, dashes in looks:
+        curve = cumulative(side.sizes)
+        # Counting series, and not their share, shows the curves as they are compared: by rank.
+        ranks = curve._replace(share=curve.share * len(side.sizes) / side.n_periods)
+        label = fill(style.legible(left, name), 30)
+        distribution.curve(ranks, left, color=colour, linestyle=dashes, label=f" {label}")
+    left.axvline(change.xmin, color=style.FAINT, linestyle=":", zorder=0, label=" Tail's start")
+    left.legend(loc="lower left", fontsize="small")
+    scale = ", on the first side's scale" if change.pair.scaled else ""
+    style.label(left, x="{Size}" + scale, y="{Series} this large, per {period}")
     left.set_title("(a) The two sides")
-    rows = change.table.iloc[: 2 + len(change.intervals)].rename(columns={"difference": "value"})
+
+    rows = change.table.drop("σ").rename(columns={"difference": "value"})
     _forest(right, rows, [style.DATA] * 2 + style.interval_colours(change.intervals))
     right.axvline(0, color=style.FAINT, linewidth=0.8, zorder=0)
     right.set(title="(b) The change", xlabel="Second less first")
@@ -39,73 +52,52 @@ def comparison(
     return axes
 
 
-def over_time(trend: pd.DataFrame, axes: Sequence[Axes] | None = None) -> Sequence[Axes]:
-    """The tail exponent and the bend with their bands: two windows as bars, more as a line."""
-    axes = style.canvas(1, 2) if axes is None else axes
+@style.styled
+def over_time(trend: pd.DataFrame, history: History | None = None, ax: Axes | None = None) -> Axes:
+    """The exponent of each window of `trend` at its middle, and the step that `history` found."""
+    ax = ax or style.canvas(size=(5.6, 3.2))
     start, end = (trend.index.get_level_values(level) for level in (0, 1))
-    for ax, name, title in zip(axes, ["alpha", "bend"], ["Tail exponent α", "Bend"], strict=True):
-        value, low, high = (trend[name + part].to_numpy() for part in ("", "_low", "_high"))
-        sound = ~trend[f"{name}_status"].str.startswith("unreliable").to_numpy()
-        band: dict[str, Any] = {"color": style.FAINT, "alpha": 0.6, "linewidth": 0}
-        if len(trend) <= 2:
-            for i, span in enumerate(zip(start, end, strict=True)):
-                ax.fill_between(span, low[i], high[i], where=[sound[i]] * 2, **band)
-                ax.plot(span, [value[i]] * 2, "|-" if sound[i] else "|:", color=style.DATA)
-        else:
-            ax.fill_between(end, low, high, where=sound, **band)
-            ax.plot(end, value, ":", color=style.DATA)
-            ax.plot(end, np.where(sound, value, np.nan), color=style.DATA)
-        ax.set(xlabel="Period" if len(trend) <= 2 else "Last period of the window", ylabel=title)
-        style.period_axis(ax, end, ticks=7)
-    axes[1].axhline(0, color=style.DATA, linewidth=0.5, linestyle="--")
-    return axes
+    middle = start + (end - start) / 2
+    sound = np.array([Status(status).reliable for status in trend["alpha_status"]])
+    low, high = trend["alpha_low"].where(sound), trend["alpha_high"].where(sound)
+    ax.fill_between(middle, low, high, color=style.FAINT, alpha=0.6, lw=0, label="95% band")
+    ax.plot(middle, trend["alpha"].where(sound), "o-", ms=3, color=style.DATA, label="Window")
+    if not sound.all():
+        doubtful = trend["alpha"].mask(sound)
+        ax.plot(middle, doubtful, "o", ms=3, color=style.DATA, mfc="white", label="Unreliable")
+    if history and history.changed:
+        clearest = history.comparisons[0]
+        for at, label in [(clearest.earlier, "Clearest change"), (clearest.later, None)]:
+            periods = history.stretches[at].periods
+            ax.axvspan(periods[0], periods[-1], color=SECOND, alpha=0.12, lw=0, label=label)
+    style.label(ax, x="Middle {period} of the window", y="Tail exponent α")
+    style.period_axis(ax, end)
+    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=4, borderaxespad=0)
+    return ax
 
 
+@style.styled
 def robustness(result: Robustness, axes: Sequence[Axes] | None = None) -> Sequence[Axes]:
-    """A panel per measure and a row per choice, with the study's own choice marked."""
+    """An axes per measure and a row per choice, with the study's own choice first and coloured."""
     estimates = result.estimates
     measures = estimates.index.unique("measure")
-    axes = style.canvas(1, len(measures), (8.4, 4)) if axes is None else axes
+    axes = style.canvas(1, len(measures), (8.4, 3.2)) if axes is None else axes
     for ax, measure in zip(axes, measures, strict=True):
         rows = estimates.xs(measure, level="measure").rename(lambda choice: fill(choice, 12))
         _forest(ax, rows, [SECOND] + [style.DATA] * (len(rows) - 1))
         if measure in SIGNS:
             ax.axvline(0, color=style.FAINT, linewidth=0.8, zorder=0)
-        else:
-            ax.axvline(rows["value"].iloc[0], color=SECOND, linewidth=0.5, linestyle=":", zorder=0)
-        ax.set_title(measure)
-        ax.tick_params(labelleft=ax is axes[0])
-        ax.tick_params("x", labelsize="small")
-        ax.locator_params(axis="x", nbins=3)
+        if ax is not axes[0]:
+            ax.set_yticks([])
+        ax.set_title(TITLES[measure])
+        ax.locator_params(axis="x", nbins=2)
     return axes
-
-
-def placebo(result: Placebo, ax: Axes | None = None) -> Axes:
-    """Each interval's roots of Eq. 14, less the measured exponent."""
-    ax = ax or style.canvas()
-    misses = result.table.sub(result.table["measured"], axis=0)
-    at = np.arange(len(misses))
-    ax.axhline(0, color=style.DATA, linewidth=0.8)
-    ax.vlines(at + 0.18, misses["shuffled low"], misses["shuffled high"], color="#777777")
-    paper = style.MODELS["paper"]
-    ax.plot(at - 0.18, misses["in order"], "o", color=paper, label="in order")
-    ax.plot(at, misses["reversed"], "<", color=paper, mfc="white", label="reversed")
-    ax.plot(at + 0.18, misses["shuffled"], "s", color="#777777", label="shuffled")
-    # The lowest interval can miss by ten times as much as the rest.
-    ax.set_yscale("symlog", linthresh=1, linscale=2)
-    ax.minorticks_off()
-    ax.yaxis.set_major_locator(FixedLocator([-100, -10, -3, -1, -0.5, 0, 0.5, 1, 3, 10, 100]))
-    ax.yaxis.set_major_formatter("{x:g}")
-    style.slanted_ticks(ax, misses.index)
-    ax.set(xlabel="Size interval", ylabel="Root of Eq. 14 less measured α")
-    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, borderaxespad=0)
-    return ax
 
 
 def _forest(ax: Axes, rows: pd.DataFrame, colours: Sequence[object]) -> None:
     """A point and its interval per row. An unreliable one is hollow and has no bar."""
     for at, (row, colour) in enumerate(zip(rows.itertuples(), colours, strict=True)):
-        sound = not row.status.startswith("unreliable")
+        sound = Status(row.status).reliable
         if sound:
             ax.plot([row.low, row.high], [at, at], color=colour)
         ax.plot(row.value, at, "o", color=colour, mfc=colour if sound else "white", ms=4)

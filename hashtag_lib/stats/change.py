@@ -1,8 +1,7 @@
 """Did the exponents change between two windows, or differ between two groups?"""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -11,18 +10,22 @@ import pandas as pd
 from scipy.special import ndtr
 
 from .._arrays import Ints
+from .._seeds import Seed, whole_seed
 from ..errors import InputError
+from ..findings import change as words
 from ..intervals import Intervals
 from ..panel import Panel
-from .exponents import bend_sums, exponent_sums, knee_of, tail_start
-from .growth import moment_terms, sigma_of
-from .largest import direction
-from .population import choose, normalised, thinned, volume_ranks, volume_shift, volumes
+from ..status import Status
+from ._estimators import moment_terms, sigma_of
+from .common_scale import common_scale, rank_of, size_at_rank
+from .exponents import bend_start, exponent_sums, knee_of, tail_start
+from .growth import log_growth
+from .population import choose, ratio_of_volumes
 from .resampling import MIN_SERIES, Estimate, Sums, difference, effective_series
 
-TAIL, THINNED = "tail exponent", "σ, counts thinned"
-# An exponent is doubted where counting adds this much more relative variance on one side.
-COUNTING_NOISE = 0.02
+TAIL = "tail exponent"
+# Rounding alone moves a tail exponent by up to this, which resampling cannot see.
+RESOLUTION = 0.02
 
 
 class Contrast(NamedTuple):
@@ -33,104 +36,85 @@ class Contrast(NamedTuple):
 
 @dataclass(frozen=True)
 class Pair:
-    """Two panels with one floor, one scale and one rule for who is counted.
+    """Two panels with one floor, on a common scale if `scaled`.
 
-    `units` is what one count is worth on each side, or 0 where sizes are not counts. Where they
-    were scaled to one volume, `ranks` of each period of `scaled` measured it.
+    `volume_ratio` is the second's volume over the first's, before any scaling.
     """
 
     before: Panel
     after: Panel
-    units: tuple[float, ...] = field(default=(0, 0), repr=False)
-    scaled: "Pair | None" = field(default=None, repr=False)
-    ranks: int = field(default=0, repr=False)
+    volume_ratio: float
+    scaled: bool
+    population: str = "all"
 
     def __iter__(self) -> Iterator[Panel]:
         return iter((self.before, self.after))
 
     @classmethod
-    def align(cls, before: Panel, after: Panel, population: str, normalise: bool) -> "Pair":
-        if not all(isinstance(side, Panel) and side.n_series for side in (before, after)):
-            raise InputError("Each side must be a panel that holds series, as hl.load gives.")
-        ranks, grains = 0, (before.grain, after.grain)
-        if normalise:
-            # Two groups in the same periods may differ in size: that is no change in volume.
-            shared = before.names.isin(after.names).any()
-            groups = before.periods.equals(after.periods) and not shared
-            volume = volumes(before) + volumes(after) if groups else volumes(before, after)
-            ranks = 0 if groups else volume_ranks(before, after)
-            before, after = map(normalised, (before, after), volume)
-        floor = max(before.floor, after.floor)
-        before, after = before.above(floor), after.above(floor)
-        if not before.n_series or not after.n_series:
-            raise InputError(
-                f"One side lies wholly below the other's floor of {floor:g}, so they have no sizes "
-                "in common. Give both in the same units."
-            )
-        chosen = choose(before, population, after), choose(after, population, before)
-        units = _scale(before) * grains[0], _scale(after) * grains[1]
-        return cls(*chosen, units, cls(before, after) if ranks else None, ranks)
+    def on_common_scale(cls, before: Panel, after: Panel, seed: int) -> "Pair":
+        first, second, ratio = common_scale(before, after, seed)
+        return cls(first, second, ratio, scaled=True)
 
-    def tail_start(self, xmin: float | None) -> float:
-        """One start for both tails: the later of their own."""
-        return max(tail_start(side, xmin) for side in self)
+    @classmethod
+    def as_counted(cls, before: Panel, after: Panel) -> "Pair":
+        ratio = ratio_of_volumes(before, after)
+        floor = max(before.floor, after.floor)
+        return cls(before.above(floor), after.above(floor), ratio, scaled=False)
+
+    def among(self, population: str) -> "Pair":
+        """Only the series that `population` counts."""
+        if not self.before.n_series or not self.after.n_series:
+            raise InputError(
+                "One side lies wholly below the other's floor, so they have no sizes in common. "
+                "Give both in the same units."
+            )
+        before = choose(self.before, population, self.after)
+        after = choose(self.after, population, self.before)
+        return replace(self, before=before, after=after, population=population)
+
+    def start(self, rule: Callable[[Panel], float] = tail_start) -> float:
+        """A start that leaves both sides a tail, from those that `rule` gives each of them."""
+        if not self.scaled:
+            return min(rule(side) for side in self)
+        return size_at_rank(self.before, min(rank_of(side, rule(side)) for side in self))
 
     def tail_change(self, xmin: float, seed: int, end: float = np.inf) -> Contrast:
-        """The change in α from `xmin` to `end`, with the volumes resampled too."""
-        fits = [exponent_sums(side, xmin, end) for side in self]
-        plain = self.contrast(fits, seed, xmin)
-        if self.scaled is None or direction(plain.change) is None:
-            return plain
-        # A side's volume sets where xmin meets its curve, which matters as far as the curve bends.
-        starts = max(xmin / 1.5, self.before.floor), xmin * 1.5
-        alphas = [[exponent_sums(side, start, end).value for start in starts] for side in self]
-        slope = float(np.nan_to_num(np.diff(alphas).mean() / np.log(starts[1] / starts[0])))
-        moving = []
-        for fit, side, every in zip(fits, self, self.scaled, strict=True):
-            recoded = replace(fit, series=every.names.get_indexer(side.names)[fit.series])
-            moving.append(recoded.minus(volume_shift(every, self.ranks, -slope)))
-        found = self._resolved(self.scaled.contrast(moving, seed).change, xmin)
-        change = replace(plain.change, low=found.low, high=found.high, error=found.error, p=found.p)
-        return plain._replace(change=change)
+        """The change in α from `xmin` to `end`.
 
-    def contrast(self, measured: Iterable[Sums], seed: int, start: float = np.inf) -> Contrast:
-        """After less before, with the series and periods that they share redrawn as one.
-
-        For an exponent, `start` is the least size that it covers.
+        On a common scale the second tail holds as many series a period as the first. An error in
+        the ratio of volumes then moves neither.
         """
-        before, after = (
-            replace(sums, series=series[sums.series], period=period[sums.period])
-            for sums, series, period in zip(
-                measured,
-                _shared_codes(self.before.names, self.after.names),
-                _shared_codes(self.before.periods, self.after.periods),
-                strict=True,
-            )
-        )
-        change = self._resolved(difference(before, after, seed), start)
-        return Contrast(before.value, after.value, change)
+        second = size_at_rank(self.after, rank_of(self.before, xmin)) if self.scaled else xmin
+        fits = exponent_sums(self.before, xmin, end), exponent_sums(self.after, second, end)
+        found = self.contrast(*fits, seed)
+        return found._replace(change=_no_narrower(found.change, RESOLUTION))
 
-    def coarser(self, size: float) -> float:
-        """How much coarser one side's counts are than the other's, as a share of `size`."""
-        return float(np.ptp(self.units)) / size
-
-    def _resolved(self, found: Estimate, start: float) -> Estimate:
-        """Counts in different units give exponents that differ a little, with no change at all.
-
-        Resampling cannot see that, so an interval is never narrower than it.
-        """
-        least = max(self.coarser(start), 1e-9)
-        if not found.high - found.value < least:
-            return found
-        p, error = float(2 * ndtr(-1.96 * abs(found.value) / least)), least / 1.96
-        return replace(found, low=found.value - least, high=found.value + least, error=error, p=p)
+    def contrast(self, first: Sums, second: Sums, seed: int) -> Contrast:
+        """Second less first, with the series and periods that they share redrawn as one."""
+        series = _shared_codes(self.before.names, self.after.names)
+        periods = _shared_codes(self.before.periods, self.after.periods)
+        first = replace(first, series=series[0][first.series], period=periods[0][first.period])
+        second = replace(second, series=series[1][second.series], period=periods[1][second.period])
+        # Identical sides differ by rounding error, which no resampling would show.
+        change = _no_narrower(difference(first, second, seed), 1e-9)
+        return Contrast(first.value, second.value, change)
 
 
 @dataclass(frozen=True, eq=False)
 class Change:
-    """After less before. `tail` is the change in the α of P(X ≥ x) ∝ x^−α from `xmin`.
+    """The result of `compare`. Every change is the second side less the first.
 
-    `table` adds the bend at `knee`, the density's α in each of `intervals`, and σ of log10 b.
+    Attributes
+    ----------
+    tail
+        The change in the α of P(X ≥ x) ∝ x^−α, from `xmin` on the first side.
+    table
+        Before, after and change for that, the bend at `knee`, the density's α in each of
+        `intervals`, and σ of log10 b.
+    pair
+        The two panels as compared.
+    at_equal_sizes
+        The change with the sides left as counted, or None where they share no sizes.
     """
 
     tail: Estimate
@@ -139,6 +123,7 @@ class Change:
     knee: float
     intervals: Intervals
     pair: Pair
+    at_equal_sizes: Estimate | None
 
     @property
     def difference(self) -> float:
@@ -149,20 +134,18 @@ class Change:
         return self.tail.low, self.tail.high
 
     @property
+    def volume_ratio(self) -> float:
+        """The size of the second side's large series over the first's, rank for rank."""
+        return self.pair.volume_ratio
+
+    @property
+    def rank(self) -> float:
+        """How many series a period the first side's tail holds."""
+        return rank_of(self.pair.before, self.xmin)
+
+    @property
     def verdict(self) -> str:
-        if np.isnan(self.difference):
-            return f"The tails from {self.xmin:g} cannot be compared: {self.tail.status}."
-        before, after = self.table.loc[TAIL, ["before", "after"]]
-        reading = {
-            1: "The second tail is steeper.",
-            -1: "The second tail is heavier.",
-            0: "Chance could give that.",
-            None: "That is too little to judge by.",
-        }[direction(self.tail)]
-        return (
-            f"The tail exponent from {self.xmin:g} goes from {before:.2f} to {after:.2f}, "
-            f"a change of {self.tail.text()}. {reading}"
-        )
+        return words.comparison(self).text
 
     def __repr__(self) -> str:
         return f"{self.table.round(3).to_string(na_rep='–')}\n\n{self.verdict}"
@@ -172,81 +155,108 @@ def compare(
     before: Panel,
     after: Panel,
     population: str = "all",
-    normalise: bool = False,
+    normalise: bool = True,
     xmin: float | None = None,
-    seed: int = 0,
+    seed: Seed = 0,
     *,
     edges: Sequence[float] | None = None,
 ) -> Change:
-    """Compare two windows, or two groups of series.
+    """Compare the tails of two windows, or of two groups of series.
 
-    Both sides are cut at the higher floor, and share `xmin` and `edges`. `population` is "all",
-    each side's "persistent" series, or the "cohort" persistent on both. `normalise` divides out
-    each period's volume. Intervals are 95%, and generalise to other series and periods like these.
+    Parameters
+    ----------
+    before, after
+        The two sides, in any units. A name on both sides is one series.
+    population
+        "all" series, each side's "persistent" ones, or the "cohort" persistent on both.
+    normalise
+        Put the sides on a common scale. Otherwise equal sizes are compared as counted, and a
+        change of volume alone can move the exponent.
+    xmin
+        Where the first side's tail starts; by default at its 100th largest series.
+    seed
+        For sampling and resampling.
+    edges
+        Of the size intervals, in the first side's sizes.
+
+    Returns
+    -------
+    Change
+        With 95% intervals, which speak for other series and periods like these.
+
+    Examples
+    --------
+    >>> zipf = 1000.5 / np.arange(1, 1001)[:, None]
+    >>> change = compare(Panel.from_matrix(zipf), Panel.from_matrix(zipf**0.5))
+    >>> round(change.difference, 1)  # α goes from 1 to 2
+    1.0
     """
-    pair = Pair.align(before, after, population, normalise)
+    if not all(isinstance(side, Panel) and side.n_series for side in (before, after)):
+        raise InputError("Each side must be a panel that holds series, as hl.load gives.")
+    seed = whole_seed(seed)
+    counted = Pair.as_counted(before, after)
+    pair = (Pair.on_common_scale(before, after, seed) if normalise else counted).among(population)
+    if xmin is None:
+        xmin, first = pair.start(), pair.start(bend_start)
+    else:
+        xmin = first = max(tail_start(before, xmin), pair.before.floor)
+    knee = min(knee_of(side, first) for side in pair)
     fewer, more = sorted(pair, key=lambda side: len(side.sizes))
-    xmin = pair.tail_start(xmin)
-    knee = min(knee_of(side, xmin) for side in pair)
+    if edges is None:  # scaling moves the floor, and would leave a sliver of an interval above it
+        edges = [fewer.floor, *(e for e in Intervals.fit(fewer).edges if e >= 2 * fewer.floor)]
     intervals = Intervals.fit(more, Intervals.fit(fewer, edges).edges)
-    local = {f"α in {a}": b for a, b in zip(intervals.labels, intervals.bounds, strict=True)}
-    measures: dict[str, Callable[[Panel], Sums]] = {
-        "bend": partial(bend_sums, xmin=xmin, knee=knee),
-        **{name: partial(exponent_sums, low=a, high=b) for name, (a, b) in local.items()},
-        "σ": _sigma_sums,
-    }
-    starts = {"bend": xmin} | {name: low for name, (low, _) in local.items()}
+
+    measures: dict[str, Callable[[Panel], Sums]] = {"bend": partial(_bend, xmin=first, knee=knee)}
+    for label, (low, high) in zip(intervals.labels, intervals.bounds, strict=True):
+        measures[f"α in {label}"] = partial(exponent_sums, low=low, high=high)
+    measures["σ"] = _sigma
     rows = {TAIL: pair.tail_change(xmin, seed)}
     for name, measure in measures.items():
-        rows[name] = pair.contrast(map(measure, pair), seed, starts.get(name, np.inf))
+        rows[name] = pair.contrast(measure(pair.before), measure(pair.after), seed)
 
-    # Dividing cannot undo counting noise, which is greater where volume is lower.
-    sizes = starts | {TAIL: knee}
-    noisy = [name for name, size in sizes.items() if pair.coarser(size) > COUNTING_NOISE]
-    if normalise and _can_thin(before) and _can_thin(after):
-        units = np.array(pair.units)
-        with suppress(InputError):  # thinning may leave no series
-            first, second = map(partial(thinned, seed=seed), (before, after), units / units.max())
-            equal = Pair.align(first, second, population, normalise)
-            rows[THINNED] = equal.contrast(map(_sigma_sums, equal), seed)
-        plain, fair = rows["σ"].change, rows[THINNED].change.value if THINNED in rows else np.inf
-        noisy += ["σ"] * (abs(fair - plain.value) > plain.error)
-    doubts = dict.fromkeys(noisy, "counting noise differs")
     if min(effective_series(side.series[side.sizes >= knee]) for side in pair) < MIN_SERIES:
-        doubts["bend"] = "too few series"
-    if len({before.step, after.step} - {"period"}) > 1:
-        doubts |= dict.fromkeys(["σ", THINNED], "the periods differ in length")
+        rows["bend"] = _doubted(rows["bend"], Status.TOO_FEW_SERIES)
+    if len({side.step for side in pair} - {"period"}) > 1:
+        rows["σ"] = _doubted(rows["σ"], Status.UNEQUAL_PERIODS)
+    plain = _at_equal_sizes(counted, population, seed)
+    return Change(rows[TAIL].change, _table(rows), xmin, knee, intervals, pair, plain)
 
-    found = {name: _doubted(row.change, doubts.get(name)) for name, row in rows.items()}
-    table = pd.DataFrame(
-        [
-            (*rows[name][:2], e.value, e.low, e.high, e.p, e.series, e.status)
-            for name, e in found.items()
-        ],
+
+def _at_equal_sizes(counted: Pair, population: str, seed: int) -> Estimate | None:
+    try:
+        pair = counted.among(population)
+    except InputError:
+        return None
+    return pair.tail_change(pair.start(), seed).change
+
+
+def _table(rows: dict[str, Contrast]) -> pd.DataFrame:
+    return pd.DataFrame(
+        [(a, b, e.value, e.low, e.high, e.p, e.series, e.status) for a, b, e in rows.values()],
         pd.Index(rows, name="measure"),
         ["before", "after", "difference", "low", "high", "p", "series", "status"],
     )
-    return Change(found[TAIL], table, xmin, knee, intervals, pair)
 
 
-def _doubted(found: Estimate, why: str | None) -> Estimate:
-    sound = direction(found) is not None
-    return replace(found, status=f"unreliable: {why}") if why and sound else found
+def _doubted(row: Contrast, why: Status) -> Contrast:
+    return row._replace(change=replace(row.change, status=why)) if row.change.reliable else row
 
 
-def _sigma_sums(side: Panel) -> Sums:
-    return Sums(sigma_of, moment_terms(side.steps), side.steps.series, side.steps.period)
+def _no_narrower(found: Estimate, half_width: float) -> Estimate:
+    if not found.high - found.value < half_width:
+        return found
+    error = half_width / 1.96
+    low, high = found.value - half_width, found.value + half_width
+    return replace(found, low=low, high=high, error=error, p=2 * ndtr(-abs(found.value) / error))
 
 
-def _can_thin(side: Panel) -> bool:
-    """Whether sizes could be counts of single items. Multiples of 3, say, could not."""
-    whole = side.discrete and side.sizes.max() < 2**53
-    return bool(whole and np.gcd.reduce(side.sizes.astype(np.int64)) == 1)
+def _bend(side: Panel, xmin: float, knee: float) -> Sums:
+    return exponent_sums(side, knee).minus(exponent_sums(side, xmin, knee))
 
 
-def _scale(side: Panel) -> float:
-    """The factor by which normalising multiplied a typical period."""
-    return 1 if side.scale is None else float(np.exp(np.log(side.scale[~side.missing]).mean()))
+def _sigma(side: Panel) -> Sums:
+    steps = side.steps
+    return Sums(sigma_of, moment_terms(log_growth(steps)), steps.series, steps.period)
 
 
 def _shared_codes(first: pd.Index, second: pd.Index) -> list[Ints]:

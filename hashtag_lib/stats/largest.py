@@ -5,9 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from .._seeds import Seed, whole_seed
+from ..findings import change as words
+from ..findings.change import direction
 from ..intervals import Intervals
 from ..panel import Panel
-from .exponents import bend, knee_of, tail_start
+from ..status import Status
+from .exponents import bend, bend_start, knee_of
 from .resampling import Estimate
 
 FEW = 10
@@ -35,11 +39,11 @@ def leave_out(panel: Panel, names: pd.Index, knee: float) -> tuple[Panel, float]
     return rest, float(min(np.quantile(theirs, 0.1), usual))
 
 
-def direction(found: Estimate) -> int | None:
-    """1 or −1 where the interval lies above or below zero, 0 where it holds it, None if unsound."""
-    if np.isnan(found.low) or found.status.startswith("unreliable"):
-        return None
-    return int(found.low > 1e-9) - int(found.high < -1e-9)
+def bend_until(panel: Panel, xmin: float, knee: float, end: float, seed: int) -> Estimate:
+    """The bend of a tail that is complete up to `end`, if enough of it lies past the knee."""
+    if not panel.n_series or end < 1.5 * knee:
+        return Estimate.none(Status.NO_SLOPE)
+    return bend(panel, xmin, knee, seed, end)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,53 +57,71 @@ class Trace:
     @property
     def traced(self) -> bool:
         """Whether the other series show under half of the bend, and are enough to tell."""
-        sign, left = np.sign(self.bend.value), direction(self.without)
-        if sign > 0:
+        whole, rest = self.bend.value, self.without
+        if direction(rest) in (np.sign(whole), None):
+            return False
+        if whole > 0:
             # A tail that steepens gradually shows less of it in the second, shorter fit.
-            return left not in (sign, None) and bool(self.without.high < self.bend.value / 2)
-        # A bend that is itself clear of zero needs less from the second fit.
-        ruled_out = self.without.low > self.bend.value * (1.5 if direction(self.bend) else 1)
-        halved = self.without.value > self.bend.value / 2
-        return bool(ruled_out and halved and left not in (sign, None))
+            return bool(rest.high < whole / 2)
+        # A flattening that is itself clear of zero needs less from the second fit.
+        ruled_out = 1.5 * whole if direction(self.bend) else whole
+        return bool(rest.low > ruled_out and rest.value > whole / 2)
 
     @property
     def verdict(self) -> str:
-        if np.isnan(self.bend.value):
-            return f"The tail has no bend to trace: {self.bend.status}."
-        if np.isnan(self.without.value):
-            return f"The bend is {self.bend.text()}; without the largest series none can be fitted."
-        sign, left = direction(self.bend), direction(self.without)
-        names = ", ".join(self.names)
-        if self.traced:
-            reading = f"It comes from those series: {names}."
-        elif sign == 0:
-            reading = "Chance could give the first, so there is no bend to explain."
-        elif sign and sign == left:
-            reading = "It does not come from those series alone."
-        else:
-            reading = f"There is too little data to say whether it comes from them: {names}."
-        return (
-            f"The bend is {self.bend.text()} with every series, and {self.without.text()} "
-            f"without the {len(self.names)} largest. {reading}"
-        )
+        return words.largest_series(self).text
 
     def __repr__(self) -> str:
         return self.verdict
 
 
-def trace_bend(panel: Panel, xmin: float | None = None, seed: int = 0) -> Trace:
-    """Does the bend in the tail come from its ten largest series?"""
-    xmin = tail_start(panel, xmin)
+def trace_bend(panel: Panel, xmin: float | None = None, seed: Seed = 0) -> Trace:
+    """Does the bend in the tail come from its ten largest series?
+
+    Parameters
+    ----------
+    panel
+        The series that the study counts.
+    xmin
+        Where the bend is measured from; by default as in `exponents.bend`.
+
+    Returns
+    -------
+    Trace
+
+    Examples
+    --------
+    >>> zipf = 20 / ((np.arange(2000) + 0.5) / 2000)
+    >>> zipf[:10] *= 100
+    >>> trace_bend(Panel.from_matrix(zipf[:, None], floor=20), xmin=100).traced
+    True
+    """
+    xmin, seed = bend_start(panel, xmin), whole_seed(seed)
     knee, names = knee_of(panel, xmin), largest(panel, xmin)
     rest, end = leave_out(panel, names, knee)
-    without = bend(rest, xmin, knee, seed, end)
+    without = bend_until(rest, xmin, knee, end, seed)
     return Trace(bend(panel, xmin, knee, seed), without, list(map(str, names)))
 
 
 def dominant(panel: Panel, intervals: Intervals) -> pd.DataFrame:
-    """For the upper half of the intervals, the series with the most sizes in each.
+    """For the upper half of the intervals, the ten series with the most sizes in each.
 
-    `share` is the part of the interval's sizes that the FEW series in `names` supply.
+    Parameters
+    ----------
+    panel, intervals
+        The series that the study counts, and its size intervals.
+
+    Returns
+    -------
+    DataFrame
+        How many `series` reach each interval, the `names` of the ten, and their `share` of its
+        sizes.
+
+    Examples
+    --------
+    >>> panel = Panel.from_matrix([[90, 80], [9, 70], [1, 2]], ["cats", "dogs", "eels"])
+    >>> dominant(panel, Intervals((1, 64)))["names"].tolist()
+    ['cats, dogs']
     """
     which, rows = intervals.index(panel.sizes), {}
     for i in range(len(intervals) // 2, len(intervals)):

@@ -9,14 +9,31 @@ import numpy as np
 from .._arrays import Floats
 from ..errors import InputError
 from ..panel import Panel
-from .resampling import Sums
 
 POPULATIONS = ("persistent", "all", "cohort")
 MIN_RANKS = 100
 
 
 def without(panel: Panel, patterns: Sequence[str]) -> Panel:
-    """Drop the series whose names match any shell-style pattern, in any letter case."""
+    """Drop the series whose whole names match any shell-style pattern, in any letter case.
+
+    Parameters
+    ----------
+    panel
+        The series to choose among.
+    patterns
+        Names or patterns, such as ``["covid*"]``.
+
+    Returns
+    -------
+    Panel
+        The other series. Its `source.notes` say how many each pattern matched.
+
+    Examples
+    --------
+    >>> list(without(Panel.from_matrix([[5], [3]], ["COVID19", "cats"]), ["covid*"]).names)
+    ['cats']
+    """
     if not patterns:
         return panel
     names = panel.names.astype(str).astype(object)
@@ -55,43 +72,59 @@ def choose(window: Panel, population: str, *others: Panel) -> Panel:
 
 
 def volumes(*panels: Panel) -> list[Floats]:
-    """Each period's volume, as a multiple of their geometric mean; NaN where it is empty.
+    """Each period's common level: the factor by which all of its sizes are high or low.
 
     A total of heavy-tailed sizes follows its largest series, and loses whatever falls below the
     floor. Volume here is the geometric mean of the largest sizes, a fifth as many as a typical
-    period holds, each taken against the usual size at its rank.
+    period holds, each taken against the usual size at its rank. Names play no part.
+
+    Parameters
+    ----------
+    *panels
+        One panel, or several to measure on one scale.
+
+    Returns
+    -------
+    list of arrays
+        For each panel, its periods' volumes as multiples of the geometric mean of them all. An
+        empty period has NaN.
+
+    Examples
+    --------
+    >>> volumes(Panel.from_matrix([[90, 180, 360], [9, 18, 36]]))[0].round(2)
+    array([0.5, 1. , 2. ])
     """
-    periods = [panel.sizes[cells] for panel in panels for cells in panel.cells_by_period()]
-    filled = np.flatnonzero([len(sizes) for sizes in periods])
-    if not len(filled):
+    if not all(panel.n_series for panel in panels):
         raise InputError("The panel holds no series, so it has no volume to divide out.")
-    ranks = volume_ranks(*panels)
-    logs = np.full((len(filled), ranks), np.nan)
-    for row, at in zip(logs, filled, strict=True):
-        largest = np.sort(periods[at])[::-1][:ranks]
-        row[: len(largest)] = np.log(largest)
-    level = np.nanmean(logs - logs[np.isfinite(logs[:, -1])].mean(axis=0), axis=1)
-    volume = np.full(len(periods), np.nan)
-    volume[filled] = np.exp(level - level.mean())
-    return np.split(volume, np.cumsum([len(panel.periods) for panel in panels])[:-1])
+    typical = min(typical_series(panel) for panel in panels)
+    ranks = min(typical, max(typical // 5, MIN_RANKS))
+    logs = np.log(np.vstack([ranked_sizes(panel, ranks) for panel in panels]))
+    filled, complete = np.isfinite(logs[:, 0]), np.isfinite(logs[:, -1])
+    level = np.full(len(logs), np.nan)
+    level[filled] = np.nanmean(logs[filled] - logs[complete].mean(axis=0), axis=1)
+    ends = np.cumsum([len(panel.periods) for panel in panels])
+    return np.split(np.exp(level - np.nanmean(level)), ends[:-1])
 
 
-def volume_ranks(*panels: Panel) -> int:
-    """How many of each period's largest sizes measure its volume."""
-    present = np.concatenate([np.bincount(panel.period) for panel in panels])
-    typical = int(np.median(present[present > 0]))
-    return min(typical, max(typical // 5, MIN_RANKS))
+def ratio_of_volumes(first: Panel, second: Panel) -> float:
+    """The volume of the second panel's typical period, over that of the first's."""
+    before, after = (np.nanmean(np.log(volume)) for volume in volumes(first, second))
+    return float(np.exp(after - before))
 
 
-def volume_shift(panel: Panel, ranks: int, factor: float) -> Sums:
-    """`factor` times the change in a normalised panel's ln volume when it is resampled."""
-    count = min(ranks * panel.n_periods, len(panel.sizes))
-    # To first order, the mean of the largest logs follows their excess over the least of them.
-    excess = np.log(panel.sizes / np.partition(panel.sizes, -count)[-count])
-    top = excess > 0
-    terms = factor * excess[top, None] / count
-    total = terms.sum()
-    return Sums(lambda t: t[..., 0] - total, terms, panel.series[top], panel.period[top])
+def typical_series(panel: Panel) -> int:
+    """How many series are present in the median period."""
+    present = np.bincount(panel.period)
+    return int(np.median(present[present > 0]))
+
+
+def ranked_sizes(panel: Panel, ranks: int) -> Floats:
+    """A row per period, with its `ranks` largest sizes in falling order; NaN where they run out."""
+    ranked = np.full((len(panel.periods), ranks), np.nan)
+    for row, cells in zip(ranked, panel.cells_by_period(), strict=True):
+        largest = np.sort(panel.sizes[cells])[::-1][:ranks]
+        row[: len(largest)] = largest
+    return ranked
 
 
 def normalised(panel: Panel, volume: Floats | None = None) -> Panel:
@@ -115,9 +148,3 @@ def normalised(panel: Panel, volume: Floats | None = None) -> Panel:
     scaled = replace(panel, sizes=sizes, scale=earlier * scale, unscaled_floor=unscaled)
     # Sizes that sat on the floor stay, whatever scaling did to their last digit.
     return scaled.above(floor * (1 - 1e-12))
-
-
-def thinned(panel: Panel, share: float, seed: int = 0) -> Panel:
-    """The counts that a random `share` of whatever was counted would have given."""
-    counts = np.random.default_rng(seed).binomial(panel.sizes.astype(np.int64), share)
-    return replace(panel, sizes=counts.astype(float)).above(panel.floor)
