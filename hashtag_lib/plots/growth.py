@@ -84,6 +84,8 @@ def _against_size(rows: pd.DataFrame, looks: list[dict[str, Any]], ax: Axes) -> 
             ax.plot([size] * 3, [row.low, row.value, row.high], markevery=[1], **look)
         elif pd.notna(row.value):
             ax.plot(size, row.value, mfc="white", mew=0.7, **look)
+    if ax.get_ylim()[1] > 3 * rows["value"].max() > 0:  # one wide interval would flatten the rest
+        ax.set_ylim(0, 3 * rows["value"].max())
     ax.set(xscale="log", xlim=(sizes.min() / 2, sizes.max() * 2))
     _log_axes_or_note(ax, "x")
     return style.label(ax, x="{Size} x(t)")

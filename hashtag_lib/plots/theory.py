@@ -71,6 +71,6 @@ def roots(
         shown = shown.assign(shuffled=shuffled)
     ax.set_ylim(max(shown.min().min() - 0.6, LOWEST_SHOWN), shown.max().max() + 0.6)
     style.slanted_ticks(ax, pd.Index(intervals.labels))
-    ax.set_title("(b) Exponents")
-    ax.legend(loc="best", fontsize="small")
+    ax.set(title="(b) Exponents", xlim=(-0.6, len(table) - 0.4))
+    ax.legend(loc="lower right", fontsize="small")
     return style.label(ax, x="{Size} x", y="Exponent α")
