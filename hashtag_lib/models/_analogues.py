@@ -56,11 +56,14 @@ class States(NamedTuple):
 
     @property
     def swing(self) -> Logs:
-        """The unit in which a path's swings are copied. Silence hides the scatter, so it adds."""
-        return (self.scatter + LEAST_SCATTER + HIDE * (1 - self.presence)) ** GAM
+        """The unit in which swings are copied, so that a series calmer than all others stays calm.
+
+        It is a square root because the scatter is measured roughly, and silence adds to it because
+        silence hides the scatter.
+        """
+        return np.sqrt(self.scatter + LEAST_SCATTER + 2 * (1 - self.presence))
 
 
-HIDE, GAM = 2, 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,10 +151,15 @@ def _average(values: Logs | Flags, forgets: float) -> Logs:
 
 
 def _carry(logs: Logs, next_cell: Ints, states: States, length: int) -> Logs:
-    """Least squares over the most regular series, held in [0, 1] so that nothing feeds on itself."""
+    """The shares of the trend and of the gap that are left after each period.
+
+    They are least squares over the most regular series, held in [0, 1] and made never to rise, so
+    that nothing feeds on itself.
+    """
     regular = np.flatnonzero(states.presence >= states.presence.max() - 1e-3)
     regular = regular[:: 1 + len(regular) * length // 1_000_000]
     states = states.where(regular)
     moves = logs[next_cell[regular, None] + np.arange(length)] - states.level[:, None]
     causes = np.column_stack([states.trend, states.gap, np.ones(len(regular), np.float32)])
-    return np.linalg.lstsq(causes, moves, rcond=1e-4)[0][:2].clip(0, 1)
+    slopes = np.linalg.lstsq(causes, moves, rcond=1e-4)[0][:2]
+    return np.minimum.accumulate(slopes.clip(0, 1), axis=1)

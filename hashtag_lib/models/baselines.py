@@ -1,119 +1,107 @@
-"""Two forecasts with no model of growth in them, which a model has to beat to earn its place."""
+"""Plain forecasts, which a model has to beat to earn its place."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
+from typing import Self
 
 import numpy as np
+import pandas as pd
 
-from .._arrays import Floats, Ints
+from .._arrays import Floats
+from .._seeds import Seed, whole_seed
 from ..errors import InputError
-from ..intervals import Intervals
 from ..panel import Panel
 from .forecast import Forecast, steps_needed
-from .law import Law
-from .process import unit_of
+from .growth_model import GrowthModel
+from .process import Rounding
 
 WEIGHTS = (0.1, 0.2, 0.3, 0.5, 0.7, 1.0)
-PLAIN_WEIGHT = 0.25
-MOST_ERRORS = 5_000_000  # beyond this, an even share of the series by size says as much
+RECALL = 100  # usable periods
+MOST_SERIES = 5000
+LIKE_SIZE = 1 / 4  # errors come from this share of the training forecasts, the nearest in size
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class OwnCurve:
-    """Every size, of any series in any period, is a fresh draw from the training sizes."""
-
-    panel: Panel
-
-    def stationary(self) -> Law:
-        return Law.of(self.panel.sizes, unit_of(self.panel))
-
-    def forecast(self, panel: Panel, horizon: int = 7, draws: int = 200, seed: int = 0) -> Forecast:
-        steps_needed(panel, horizon, draws)
-        rng = np.random.default_rng(seed)
-        sizes = rng.choice(self.panel.sizes, (panel.n_series, horizon, draws))
-        return Forecast(panel, sizes, sizes)
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class MovingAverage:
-    """A moving average of log size, plus the errors that it made in training.
-
-    Errors are kept apart by horizon and by the average's size interval, so they carry the data's
-    drift, skew and size-dependent spread.
-    """
-
-    weight: float
-    intervals: Intervals
-    errors: Floats  # a row per series and origin, a column per period ahead; NaN if unknown
-    which: Ints  # each row's interval
+class Gibrat(GrowthModel):
+    """The paper's model with one pool of growth rates for all sizes."""
 
     @classmethod
     def fit(
         cls,
         panel: Panel,
-        horizon: int = 7,
         edges: Sequence[float] | None = None,
-        plain: bool = False,
-    ) -> "MovingAverage":
-        """Take the weight with the least absolute error, about its median, at the horizon.
+        lam: float | None = None,
+        rounding: Rounding = "down",
+    ) -> Self:
+        """As `GrowthModel.fit`, with one interval whatever `edges` are given."""
+        return super().fit(panel, [panel.floor], lam, rounding)
 
-        A `plain` average has a fixed weight and one pool of errors, so it cannot overfit.
-        """
-        stride = 1 + panel.n_series * panel.n_periods * horizon // MOST_ERRORS
-        by_size = np.argsort(np.bincount(panel.series, panel.sizes))[::-1]
-        logs = log_sizes(panel.matrix()[np.sort(by_size[::stride])], panel.floor)
-        origins = np.flatnonzero(~panel.missing)
-        padded = np.pad(logs, ((0, 0), (0, horizon)), constant_values=np.nan)
-        future = padded[:, origins[:, None] + np.arange(1, horizon + 1)]
-        if np.isnan(future).all(axis=(0, 1)).any():
+
+def own_curve(past: Panel, n_periods: int, rng: np.random.Generator) -> Floats:
+    """Every size, of any series in any period, is a fresh draw from the past sizes."""
+    return rng.choice(past.sizes, (past.n_series, n_periods))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MovingAverage:
+    """A moving average of log size, plus the errors that it made in training at like sizes.
+
+    The errors carry the data's drift, skew and spread. The weight is the one with the least
+    absolute error, about its median, at the horizon.
+    """
+
+    logs: Floats  # training series × usable periods
+
+    @classmethod
+    def fit(cls, panel: Panel) -> "MovingAverage":
+        """Keep the recent past of the persistent series, or of all where none is persistent."""
+        persistent = panel.persistent()
+        logs = _recent_logs(persistent if persistent.n_series else panel)
+        return cls(logs[:: 1 + len(logs) // MOST_SERIES])
+
+    def forecast(
+        self, panel: Panel, horizon: int = 7, draws: int = 200, seed: Seed = 0
+    ) -> Forecast:
+        """Each path follows the errors of one training forecast."""
+        n_steps, n_periods = steps_needed(panel, horizon, draws), self.logs.shape[1]
+        if n_steps >= n_periods:
             raise InputError(
-                f"A moving average needs periods that are 1 to {horizon} apart to learn its errors "
+                f"A moving average needs more than {n_steps} usable periods to learn its errors "
                 "from. Choose a longer window or a shorter horizon."
             )
+        starts = self.logs[:, :-n_steps]
 
         def loss(weight: float) -> float:
-            errors = future[..., -1] - _averages(logs, weight)[:, origins]
-            return round(np.nanmean(np.abs(errors - np.nanmedian(errors))), 9)
+            errors = self.logs[:, n_steps:] - _averages(starts, weight)
+            return round(np.mean(np.abs(errors - np.median(errors))), 9)
 
-        weight = PLAIN_WEIGHT if plain else min(WEIGHTS, key=loss)
-        intervals = Intervals.fit(panel, [panel.floor] if plain else edges)
-        levels = _averages(logs, weight)[:, origins].reshape(-1, 1)
-        which = intervals.index(10 ** (levels[:, 0] + 1e-9))
-        return cls(weight, intervals, future.reshape(-1, horizon) - levels, which)
+        weight = min(WEIGHTS, key=loss)
+        levels = _averages(starts, weight).ravel()
+        futures = np.lib.stride_tricks.sliding_window_view(self.logs[:, 1:], n_steps, axis=1)
+        order = np.argsort(levels)
+        errors = (futures.reshape(-1, n_steps) - levels[:, None])[order, -horizon:]
 
-    def forecast(self, panel: Panel, horizon: int = 7, draws: int = 200, seed: int = 0) -> Forecast:
-        """Each path follows the errors of one training forecast, as far as those are known."""
-        n_steps, rng = steps_needed(panel, horizon, draws), np.random.default_rng(seed)
-        if n_steps > self.errors.shape[1]:
-            raise InputError(f"This average was fitted for {self.errors.shape[1]} periods ahead.")
-        levels = _averages(log_sizes(panel.matrix(), panel.floor), self.weight)[:, -1]
-        which = self.intervals.index(10 ** (levels + 1e-9))
-        logs = np.empty((panel.n_series, n_steps, draws))
-        for interval in np.unique(which):
-            pool, rows = self.errors[self.which == interval], which == interval
-            pool = self.errors if np.isnan(pool).all(axis=0).any() else pool
-            donors = rng.integers(len(pool), size=(rows.sum(), draws))
-            for ahead, errors in enumerate(pool.T[:n_steps]):
-                drawn, known = errors[donors], errors[~np.isnan(errors)]
-                drawn[np.isnan(drawn)] = rng.choice(known, np.isnan(drawn).sum())
-                logs[rows, ahead] = levels[rows, None] + drawn
-        sizes = np.exp(np.log(10) * logs[:, -horizon:])
+        now = _averages(_recent_logs(panel), weight)[:, -1]
+        width = max(1, int(LIKE_SIZE * len(order)))
+        first = np.clip(np.searchsorted(levels[order], now) - width // 2, 0, len(order) - width)
+        rng = np.random.default_rng(whole_seed(seed))
+        chosen = first[:, None] + rng.integers(width, size=(len(now), draws))
+        sizes = np.exp(now[:, None, None] + errors[chosen]).transpose(0, 2, 1)
         sizes = np.rint(sizes / panel.grain) * panel.grain if panel.grain else sizes
         sizes[sizes < panel.floor * (1 - 1e-9)] = 0
         return Forecast(panel, sizes, sizes)
 
 
-def log_sizes(sizes: np.ndarray, floor: float) -> np.ndarray:
-    """log10 max(x, floor), the quantity that forecasts are scored on."""
-    return np.log10(np.maximum(sizes, floor))
+def _recent_logs(panel: Panel) -> Floats:
+    return np.log(np.maximum(panel.matrix()[:, ~panel.missing][:, -RECALL:], panel.floor))
 
 
 def _averages(logs: Floats, weight: float) -> Floats:
-    """The mean of each row up to each column, with weights that shrink by 1 − `weight` a period."""
-    averages, level, total = np.empty_like(logs), np.zeros(len(logs)), 0.0
-    for period, column in enumerate(logs.T):
-        if not np.isnan(column).any():
-            total = 1 + (1 - weight) * total
-            level += (column - level) / total
-        averages[:, period] = level
-    return averages
+    """Each row's moving average up to each column."""
+    return logs @ _averaging_matrix(logs.shape[1], weight)
+
+
+@cache
+def _averaging_matrix(n_periods: int, weight: float) -> Floats:
+    # `ewm` is linear, so one call on the identity serves any number of series.
+    return pd.DataFrame(np.eye(n_periods)).ewm(alpha=weight).mean().to_numpy().T

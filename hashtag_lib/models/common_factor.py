@@ -1,5 +1,7 @@
 """The movement that all series share: measured in past periods, and drawn for future ones."""
 
+from itertools import pairwise
+
 import numpy as np
 from scipy.linalg import solve_triangular
 from scipy.optimize import minimize
@@ -12,7 +14,7 @@ REGULAR = 0.9  # a series counts if it is present this share as often as any
 TRIM = 0.1
 FURTHEST = 100  # periods that are learnt from, and that are drawn
 PASSING_CARRY = 0.3  # the share of a passing shock that is left a period later
-TREND_LIFE = 20  # periods, over which a slope fades by a factor of e
+TREND_LIFE = 15  # periods, over which a slope fades by a factor of e
 # A normal prior for the log variances of the walk, the passing shocks, the slope and the cycle.
 PRIOR_MEAN, PRIOR_SD = np.array([-1.0, 0.0, -2.0, 1.0]), 1.5
 
@@ -25,7 +27,7 @@ def shared_growth(panel: Panel) -> Floats:
     present = np.bincount(panel.series)
     regular = panel.select(present >= REGULAR * present.max()).matrix().T
     shared, usable = np.full(len(panel.periods), np.nan), np.flatnonzero(~panel.missing)
-    for last, period in zip(usable, usable[1:], strict=False):
+    for last, period in pairwise(usable):
         both = (regular[last] > 0) & (regular[period] > 0)
         before, after = np.log(regular[last, both]), np.log(regular[period, both])
         if len(before) >= MIN_SERIES:

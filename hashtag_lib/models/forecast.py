@@ -21,6 +21,13 @@ class Forecast:
     """`draws[i, h − 1]` holds sizes of series `names[i]`, h periods after the end of `history`.
 
     Sizes are in the data's units, 0 is silent, and each draw is one path.
+
+    Examples
+    --------
+    >>> paths = np.array([[[9, 1, 0, 5], [1, 9, 5, 5]]])  # one series, two periods, four draws
+    >>> future = Forecast(Panel.from_matrix([[3, 4]], ["a"]), paths, paths)
+    >>> float(future.chance_of_passing(9)["a"]), float(future.chance_of_silence()["a"])
+    (0.5, 0.25)
     """
 
     history: Panel
@@ -37,10 +44,9 @@ class Forecast:
         return self.draws.shape[1]
 
     def past(self, name: str) -> pd.Series:
-        """One series' sizes by period ahead, which ends at 0. A missing period is NaN."""
+        """One series' sizes, by period. A missing period is NaN."""
         chosen = np.arange(len(self.names)) == position(self.history, name)
-        sizes = self.history.select(chosen).matrix()[0]
-        return pd.Series(sizes, pd.RangeIndex(1 - len(sizes), 1, name="periods ahead"), name=name)
+        return pd.Series(self.history.select(chosen).matrix()[0], self.history.periods, name=name)
 
     def quantiles(self, name: str, levels: Sequence[float] = FAN) -> pd.DataFrame:
         """For one series, a row per period ahead and a column per level."""

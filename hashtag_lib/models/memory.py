@@ -182,7 +182,7 @@ class MemoryModel:
         keep_last: int,
         rng: np.random.Generator,
     ) -> Floats:
-        """Series × draws × the last periods, in the data's units, given draws × steps of `factor`."""
+        """Sizes as series × draws × the last periods, given draws × steps of `factor`."""
         (draws, n_steps), floor, grain = factor.shape, self.panel.floor, self.panel.grain
         sizes = np.empty((len(logs), draws, keep_last))
         at_once = max(1, CELLS_AT_ONCE // (draws * n_steps))

@@ -1,69 +1,38 @@
-"""The extended models beside the paper's: laws, forecasts, silence, and many data sets."""
-
-from collections.abc import Mapping
-from typing import Any
+"""Beyond the paper: the parts of growth, and the forecast of one series."""
 
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
-from matplotlib.ticker import LogLocator, MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
-from ..models.law import Law
-from ..models.survey import Survey
-from ..stats.curves import Curve
+from ..stats.growth_parts import GrowthParts
 from . import style
-from .distribution import curve
-from .simulation import grid
 
-_MARKERS = dict(zip(style.MODELS, style.MARKERS, strict=False))
-
-
-def laws(data: Curve, fitted: Mapping[str, Law | None], ax: Axes | None = None) -> Axes:
-    """The data's P(X ≥ x) and each model's long-run law."""
-    ax, x = curve(data, ax, label="data", lw=2.5), grid(data)
-    for name, law in fitted.items():
-        if law:
-            ax.plot(x, law.ccdf(x), color=style.MODELS[name], label=name)
-        else:
-            ax.plot([], " ", label=f"{name}: no law")
-    ax.set_ylim(data.share[-1] / 2, 1.5)
-    ax.legend(loc="lower left")
-    return style.log_axes(ax)
+PARTS = {
+    "counting": ("Counting noise", style.FAINT),
+    "passing": ("Passes", "#f0b96b"),
+    "lasting": ("Lasts", "#5b9bd0"),
+}
+PAST_SHOWN = 60
 
 
-def horizons(scores: pd.DataFrame, axes: Any = None) -> Any:
-    """CRPS, coverage and spread against the horizon, from `Backtest.by_horizon`."""
-    axes = style.canvas(1, 3, (8.4, 3.5)) if axes is None else axes
-    labels = {"CRPS": "CRPS of log₁₀ size", "coverage": "Outcomes in the 80% interval"}
-    labels["spread"] = "Spread of the change in log₁₀ size"
-    for ax, (score, label) in zip(axes, labels.items(), strict=True):
-        for name, line in scores[score].unstack("model", sort=False).items():
-            ax.plot(line, color=style.MODELS[name], marker=_MARKERS[name], ms=3, label=name)
-        ax.set(xlabel="Periods ahead", ylabel=label)
-        ax.xaxis.set_major_locator(MaxNLocator(7, integer=True, min_n_ticks=1))
-    seen = scores["data's spread"].groupby("ahead").first()
-    axes[2].plot(seen, color=style.DATA, ls="--", marker=".", label="data, or the aim")
-    axes[1].axhline(0.8, color=style.DATA, ls="--")
-    _percent(axes[1])
-    axes[0].set_ylim(bottom=0)
-    axes[2].set_ylim(bottom=0)
-    _legend_below(axes[2], 4)
-    return axes
+@style.styled
+def parts(found: GrowthParts, ax: Axes | None = None) -> Axes:
+    """The variance of growth against the lag, over its three fitted parts, from `growth_parts`."""
+    ax, table = ax or style.canvas(), found.by_lag
+    shown = [name for name in PARTS if table[name].any()]
+    labels, colours = zip(*(PARTS[name] for name in shown), strict=True)
+    ax.stackplot(table.index, table[shown].T, labels=labels, colors=colours)
+    ax.plot(table["measured"], "o", color=style.DATA, label="Measured")
+    ax.set_ylim(0, 1.1 * ax.get_ylim()[1])
+    if_lasting = table["measured"].iloc[0] * table.index
+    ax.plot(table.index, if_lasting, "--", color=style.DATA, label="If all of it lasted")
+    ax.xaxis.set_major_locator(MaxNLocator(7, integer=True))
+    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3)
+    return style.label(ax, x="Lag k, in {periods}", y="Variance of log₁₀ growth")
 
 
-def activity(shares: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """The shares of series that are active, from `compare_activity`."""
-    ax = ax or style.canvas()
-    for (share, source), line in shares.items():
-        colour, dashes = style.MODELS.get(source, style.DATA), "-" if share == "active" else "--"
-        ax.plot(range(2, len(line) + 2), line, dashes, color=colour, label=f"{share}, {source}")
-    ax.set(xlabel="Usable period", ylabel="Share of held-out series", ylim=(0, None))
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    _percent(ax)
-    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)
-    return ax
-
-
+@style.styled
 def fan(
     past: pd.Series,
     quantiles: pd.DataFrame,
@@ -71,58 +40,40 @@ def fan(
     model: str = "memory",
     ax: Axes | None = None,
 ) -> Axes:
-    """A series and its forecast, from `Forecast.past` and `.quantiles`; silence is at the floor."""
-    ax, colour = ax or style.canvas(), style.MODELS[model]
-    ax.plot(past.clip(lower=floor), color=style.DATA, marker=".", label="Observed")
-    bands = quantiles.clip(lower=floor)
+    """A series and its forecast against the date, with silence drawn at the floor.
+
+    Parameters
+    ----------
+    past, quantiles
+        From `Forecast.past` and `Forecast.quantiles`.
+    floor
+        The panel's floor.
+    model
+        The model's name, which sets the colour.
+    ax
+        The axes to draw on; by default a new figure's.
+    """
+    ax, colour = ax or style.canvas(), style.MODELS.get(model, style.MODELS["memory"])
+    shown = past.clip(lower=floor).iloc[-PAST_SHOWN:]
+    ax.plot(shown, color=style.DATA, marker=".", label="Observed")
+    bands = quantiles.clip(lower=floor).set_axis(_following(past.index, len(quantiles)))
     levels = list(bands.columns)
     tints = sns.light_palette(colour, len(levels) // 2 + 3)[1:]
     for low, high, tint in zip(levels[: len(levels) // 2], levels[::-1], tints, strict=False):
         label = f"{high - low:.0%} interval"
         ax.fill_between(bands.index, bands[low], bands[high], color=tint, label=label)
-    ax.plot(bands[0.5], color=colour, marker=".", label=f"Median, {model}")
-    ax.set(xlabel="Periods ahead", ylabel="Size x", title=style.legible(ax, str(past.name)))
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    _legend_below(ax, 3)
+    ax.plot(bands[0.5], color=colour, marker=".", label="Median")
+    ax.set_title(style.legible(ax, str(past.name)))
+    style.period_axis(ax, past.index)
+    style.label(ax, x=None if isinstance(past.index, pd.DatetimeIndex) else "{Period}", y="{Size}")
+    ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.16), ncols=3)
     return style.log_axes(ax, "y")
 
 
-def side_by_side(surveys: Mapping[str, Survey]) -> list[Axes]:
-    """A new figure with the laws of each data set, over their forecasts' scores."""
-    rows = -(-len(surveys) // 3)
-    figure = style.canvas(size=(8.4, 2.5 + 2.2 * rows)).figure
-    figure.clear()
-    figure.set_layout_engine("constrained", w_pad=0.1)
-    above, below = figure.add_gridspec(2, 1, height_ratios=[rows, 1])
-    curves, axes = [], below.subgridspec(1, 3).subplots(sharey=True)
-    for cell, (name, survey) in zip(above.subgridspec(rows, 3), surveys.items(), strict=False):
-        ax = laws(survey.curve, survey.laws, figure.add_subplot(cell))
-        ax.set_title(style.legible(ax, name))
-        ax.xaxis.set_major_locator(LogLocator(numticks=4))
-        curves.append(ax)
-    scores = pd.concat({name: s.test.scores for name, s in surveys.items()}, names=["set"])
-    shown = scores.query("model in ['paper', 'memory', 'moving average']").reset_index()
-    look = {"hue": "model", "style": "model", "palette": style.MODELS, "markers": _MARKERS}
-    panels = {
-        "relative CRPS": ("CRPS over the paper's", 1),
-        "coverage": ("Coverage of 80% intervals", 0.8),
-        "relative spread": ("Spread over the data's", 1),
-    }
-    for ax, (score, (label, aim)) in zip(axes, panels.items(), strict=True):
-        ax.axvline(aim, color=style.FAINT, ls="--", zorder=0)
-        sns.scatterplot(shown, x=score, y="set", s=40, legend=ax is axes[0], ax=ax, **look)
-        ax.set(xlabel=label, ylabel="")
-        ax.grid(axis="y", lw=0.4)
-    axes[0].set_title("Held-out forecasts")
-    _legend_below(axes[0], 3)
-    axes[0].get_legend().remove()
-    return [*curves, *axes]
-
-
-def _legend_below(ax: Axes, columns: int) -> None:
-    ax.figure.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=columns)
-
-
-def _percent(ax: Axes) -> None:
-    ax.yaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
-    ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+def _following(periods: pd.Index, count: int) -> pd.Index:
+    """The dates or numbers of the next `count` periods."""
+    step = periods[-1] - periods[-2] if len(periods) > 1 else 1
+    if isinstance(periods, pd.DatetimeIndex):
+        # Months and years differ in length, so the calendar's own step comes first.
+        return pd.date_range(periods[-1], periods=count + 1, freq=periods.inferred_freq or step)[1:]
+    return pd.Index([periods[-1] + step * ahead for ahead in range(1, count + 1)])

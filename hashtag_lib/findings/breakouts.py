@@ -1,0 +1,49 @@
+"""Which series may break out, and how far to trust those chances."""
+
+import pandas as pd
+
+from ..models.breakouts import LEAST, RISE, USUAL_PERIODS, Reliability
+from .record import Finding
+
+FEWEST_BREAKOUTS = 20  # with fewer expected and fewer seen, their ratio is mostly chance
+NEAR_ENOUGH = 4 / 3
+DEFINITION = (
+    f"A breakout is reaching {RISE} times a series' usual size (its median over the last "
+    f"{USUAL_PERIODS} periods), and at least {LEAST} times the smallest size recorded."
+)
+
+
+def outlook(likely: pd.DataFrame, past: Reliability) -> Finding:
+    """The likeliest breakout, with the record of such chances on these data."""
+    within = f"within {past.horizon} period{'s' * (past.horizon > 1)}"
+    total = likely["chance"].sum()
+    claim = f"The memory model expects no breakout {within}."
+    if total >= 0.5:
+        claim = (
+            f"The memory model expects about {total:,.0f} series to break out {within}. The "
+            f"likeliest is {likely.index[0]}, at {min(likely['chance'].iloc[0], 0.99):.0%}."
+        )
+    expected, observed = past.expected, past.observed
+    test = f"Tried on earlier dates, it expected {expected:,.0f}, and {observed:,} came."
+    caution = "It knows of no coming event."
+    if max(expected, observed) < FEWEST_BREAKOUTS:
+        caution = "Those are too few to show whether its chances can be trusted."
+    else:
+        hits, listed = past.shortlists["broke out"], past.shortlists["listed"].iloc[0]
+        test += (
+            f" Of its {listed:,} first choices {hits['memory model']:,} broke out, against "
+            f"{hits.drop('memory model').max():,} for the better of two rankings by recent mean."
+        )
+        if expected > NEAR_ENOUGH * observed or observed > NEAR_ENOUGH * expected:
+            way = "high" if expected > observed else "low"
+            caution = f"Its chances ran too {way} there, so use them only to rank series."
+    numbers = {"breakouts_ahead": total, "breakouts_expected": expected}
+    numbers["breakouts_observed"] = observed
+    return Finding(
+        "Which series may break out?",
+        f"{claim} {DEFINITION}",
+        test=test,
+        caution=caution,
+        numbers=numbers,
+        evidence=("likely_breakouts", "breakout_reliability", "breakout_rankings"),
+    )
