@@ -21,8 +21,11 @@ class Status(StrEnum):
     COUNTING_NOISE = "unreliable: counting noise differs"
     UNEQUAL_PERIODS = "unreliable: the periods differ in length"
     TOO_SLOW = "unreliable: sizes move too slowly to solve exactly"
+    PARTS_UNCLEAR = "unreliable: the parts cannot be told apart"
 
     # There is no value.
+    NOT_COUNTS = "not counts"
+    NOTHING_PASSES = "nothing clearly passes"
     NO_OBSERVATIONS = "no observations"
     NO_ESTIMATE = "no finite estimate"
     TOO_FEW_RATES = "too few growth rates"

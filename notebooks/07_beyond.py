@@ -111,7 +111,7 @@ parts = growth_parts(panel, chosen.seed)
 sizes = panel.counts.reindex(columns=panel.periods)  # a missing period is NaN
 usual = np.exp(np.log(sizes.mask(sizes == 0, panel.floor / 2)).mean(axis=1))
 large = sizes[usual >= parts.least_size]
-logs = np.log10(large.where(large > 0))
+logs = np.log10(large.where(large > 0) + 0.5 * panel.discrete)  # the ½ is fair to small counts
 
 for k in parts.by_lag.index[[0, -1]]:
     plain = logs.diff(k, axis=1).var().mean()
@@ -121,14 +121,11 @@ for k in parts.by_lag.index[[0, -1]]:
 study.finding(three_parts(parts))
 caption = (
     "The variance of growth over k periods, without the movement that all series share. The "
-    "shaded parts are fitted, and stacked. If all growth lasted, the points would follow the dashes."
+    "shaded parts are fitted, and stacked. If all growth lasted, the points would be on the dashes."
 )
 study.figure("growth_parts", draw.parts(parts), caption)
 
 # %% [markdown]
-# The two can differ a little, since the library adds ½ to each count, which keeps the logarithm of
-# a small count fair, and weights each period by the series present.
-#
 # ## What comes next?
 #
 # If most growth passes, a forecast should start from a series' usual level, and not from its last
@@ -183,7 +180,8 @@ study.table("model_comparison", test.scores[list(headings)].rename(columns=headi
 #
 # The largest series is seldom news. More often we want to know which will soon rise far above
 # *their own* usual level, and that includes those that are silent now. We call it a breakout when a
-# series reaches 3 times its median over the last 14 periods, and at least 10 times the floor.
+# series reaches 3 times its median over the last 14 periods, and also twice its last size and 10
+# times the floor.
 #
 # A chance is only worth having if it comes true that often. So we first go back to earlier dates,
 # give chances from what was known then, and count.

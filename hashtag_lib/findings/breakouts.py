@@ -9,7 +9,7 @@ FEWEST_BREAKOUTS = 20  # with fewer expected and fewer seen, their ratio is most
 NEAR_ENOUGH = 4 / 3
 DEFINITION = (
     f"A breakout is reaching {RISE} times a series' usual size (its median over the last "
-    f"{USUAL_PERIODS} periods), and at least {LEAST} times the smallest size recorded."
+    f"{USUAL_PERIODS} periods), twice its last size, and {LEAST} times the smallest size recorded."
 )
 
 

@@ -61,9 +61,9 @@ def one_series(future: "Forecast", name: str) -> Finding:
     last = max(future.past(name).dropna().iloc[-1], future.history.floor)
     doubling, silence = future.chance_of_passing(2 * last)[name], future.chance_of_silence()[name]
     claim = (
-        f"Within {future.horizon} period{'s' * (future.horizon > 1)}, {name} reaches {2 * last:,g}, "
-        f"twice its last size or the floor, in {doubling:.1%} of simulated futures, and has a "
-        f"silent period in {silence:.1%}."
+        f"Within {future.horizon} period{'s' * (future.horizon > 1)}, {name} doubles, to "
+        f"{2 * last:,g}, in {doubling:.1%} of simulated futures, and has a silent period in "
+        f"{silence:.1%}."
     )
     caution = "These futures copy what similar series did, and know of no coming event."
     numbers = {"chance_of_doubling": doubling, "chance_of_silence": silence}

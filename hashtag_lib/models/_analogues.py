@@ -64,8 +64,6 @@ class States(NamedTuple):
         return np.sqrt(self.scatter + LEAST_SCATTER + 2 * (1 - self.presence))
 
 
-
-
 @dataclass(frozen=True, eq=False)
 class Analogues:
     """Past states, each with the path that followed it."""

@@ -28,8 +28,8 @@ def likely_breakouts(
     """Each series' chance of a breakout within `horizon` periods, the likeliest first.
 
     A breakout is reaching 3 times the series' usual level, which is its median over the last 14
-    usable periods, and at least 10 times the floor. Series already there are left out. Where
-    there are over 1,500 others, those furthest from a breakout share their mean chance.
+    usable periods, and also twice its last size and 10 times the floor. Beyond the 1,500 series
+    that come nearest to a breakout in a first few draws, the others share their mean chance.
 
     Parameters
     ----------
@@ -146,26 +146,21 @@ def _chances(model: MemoryModel, panel: Panel, counted: Flags, seed: Seed) -> pd
     recent = panel.between(np.flatnonzero(~panel.missing)[-USUAL_PERIODS:][0], len(panel.periods))
     sizes = recent.counts.reindex(panel.names, fill_value=0).to_numpy(float)
     usual = np.median(sizes, axis=1)
-    target = np.maximum(RISE * usual, LEAST * panel.floor)
+    target = np.maximum(RISE * usual, 2 * sizes[:, -1]).clip(min=LEAST * panel.floor)
 
     def nearness(part: Panel, targets: Floats, draws: int) -> Floats:
         """Series × draws: the peak of each path, as a share of the breakout size."""
         paths = model.forecast(part, len(counted), draws, rng).draws
         return paths[:, counted].max(axis=1) / targets[:, None]
 
-    below = sizes[:, -1] < target
     watched, chance = np.ones(panel.n_series, bool), np.zeros(panel.n_series)
-    if below.sum() > CLOSELY_WATCHED:
+    if panel.n_series > CLOSELY_WATCHED:
         # Chances are counted on other draws than those that chose, or they would be biased.
         choosing, counting = np.hsplit(nearness(panel, target, 2 * FEW_DRAWS), 2)
-        promise = below * np.minimum(choosing, 1).mean(axis=1)
-        watched[np.argsort(promise)[:-CLOSELY_WATCHED]] = False
-        chance[:] = np.mean(counting[below & ~watched] >= 1)
-    else:
-        watched = below
-    if watched.any():
-        near = nearness(panel.select(watched), target[watched], MANY_DRAWS)
-        chance[watched] = np.mean(near >= 1, axis=1)
+        watched[np.argsort(np.minimum(choosing, 1).mean(axis=1))[:-CLOSELY_WATCHED]] = False
+        chance[:] = np.mean(counting[~watched] >= 1)
+    near = nearness(panel.select(watched), target[watched], MANY_DRAWS)
+    chance[watched] = np.mean(near >= 1, axis=1)
     table = {
         "chance": chance,
         "usual size": usual,
@@ -173,5 +168,5 @@ def _chances(model: MemoryModel, panel: Panel, counted: Flags, seed: Seed) -> pd
         "recent mean": sizes[:, -RECENT_PERIODS:].mean(axis=1),
         "breakout size": target,
     }
-    found = pd.DataFrame(table, panel.names.rename("series"))[below]
+    found = pd.DataFrame(table, panel.names.rename("series"))
     return found.sort_values("chance", ascending=False, kind="stable")
