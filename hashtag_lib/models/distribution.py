@@ -1,4 +1,4 @@
-"""A distribution of sizes, and how far data are from it."""
+"""A distribution of sizes, and two measures of how far data are from it."""
 
 from dataclasses import dataclass
 
@@ -6,41 +6,55 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._arrays import Floats, checked_numbers
+from .._seeds import Seed, whole_seed
 from ..errors import InputError
+from ..status import Status
 from .process import whole_units
 
 TAIL_OBSERVATIONS = 100
+MAX_SAMPLE = 50_000_000
 LARGEST = 1e300
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Distribution:
-    """P(X ≥ x) at some whole numbers of units, and a power law beyond the last."""
+    """A model's sizes or a sample's: P(X ≥ x) at some points, and a power law beyond the last.
 
-    points: Floats
-    above: Floats
+    Examples
+    --------
+    >>> sample = Distribution.of([1, 2, 2, 5])
+    >>> sample.ccdf([2, 3])
+    array([0.75, 0.25])
+    >>> sample.ks([1, 1, 1, 5])
+    0.5
+    """
+
+    points: Floats  # in whole units
+    above: Floats  # P(X ≥ point)
     unit: float = 1.0
     alpha: float = np.inf
-    status: str = "ok"
+    status: Status = Status.OK
 
     @classmethod
-    def of(cls, sizes: ArrayLike, unit: float = 1.0, status: str = "ok") -> "Distribution":
-        """The law of a sample."""
+    def of(cls, sizes: ArrayLike, unit: float = 1.0, status: Status = Status.OK) -> "Distribution":
+        """The distribution of a sample."""
         units = np.sort(np.floor(np.minimum(np.ravel(sizes), LARGEST) / unit + 1e-9))
-        points = np.union1d(units, np.ceil(np.nextafter(units, np.inf)))
+        distinct = units[np.diff(units, prepend=-1) > 0]
+        # The curve steps down just after each size, so the next whole number is a point too.
+        points = np.union1d(distinct, np.ceil(np.nextafter(distinct, np.inf)))
         return cls(points, 1 - np.searchsorted(units, points) / len(units), unit, status=status)
 
     def ccdf(self, x: ArrayLike) -> Floats:
-        """P(X ≥ x)."""
+        """P(X ≥ x), with x in the data's units."""
         return self._at(whole_units(x, self.unit))
 
     def ks(self, sizes: ArrayLike) -> float:
-        """The largest gap between this law's P(X ≥ x) and the sample's (Eq. 15)."""
+        """The largest gap between this P(X ≥ x) and that of `sizes` (Eq. 15), zeros apart."""
         sample = Distribution.of(_present(sizes), self.unit)
         return float(np.abs(self._at(sample.points) - sample.above).max())
 
     def tail_gap(self, sizes: ArrayLike) -> float:
-        """The largest gap in log10 P(X ≥ x), wherever 100 observations, or half of all, remain."""
+        """The largest gap in log10 P(X ≥ x), wherever 100 of `sizes`, or half of all, remain."""
         sizes = _present(sizes)
         sample, n = Distribution.of(sizes, self.unit), len(sizes)
         enough = np.rint(sample.above * n) >= min(TAIL_OBSERVATIONS, n / 2)
@@ -48,9 +62,11 @@ class Distribution:
             gaps = np.log10(self._at(sample.points[enough]) / sample.above[enough])
         return float(np.abs(gaps).max())
 
-    def sample(self, n: int, seed: int = 0) -> Floats:
-        """`n` independent sizes."""
-        return self.size_at(1 - np.random.default_rng(seed).random(int(n)))
+    def sample(self, n: int, seed: Seed = 0) -> Floats:
+        """`n` independent sizes, and at most 50 million."""
+        if not 0 <= n <= MAX_SAMPLE:
+            raise InputError(f"A sample holds from 0 to {MAX_SAMPLE:,} sizes, not {n:,}.")
+        return self.size_at(1 - np.random.default_rng(whole_seed(seed)).random(int(n)))
 
     def size_at(self, levels: Floats) -> Floats:
         """The largest x with P(X ≥ x) at or above each level."""
@@ -59,7 +75,7 @@ class Distribution:
         return np.floor(np.exp(np.minimum(logs, np.log(LARGEST))) + 1e-9) * self.unit
 
     def __repr__(self) -> str:
-        if self.status != "ok":
+        if not self.status.reliable:
             return f"Distribution: {self.status}"
         median = self.points[self.above >= 0.5][-1] * self.unit
         return f"Distribution with median near {median:.3g} and far-tail exponent {self.alpha:.2f}"
@@ -74,5 +90,5 @@ def _present(sizes: ArrayLike) -> Floats:
     """The sizes less any zeros, which stand for absent cells. A simulated one may be infinite."""
     sizes = checked_numbers(sizes, "sizes", LARGEST)
     if not sizes.any():
-        raise InputError("There are no sizes above zero to compare the law with.")
+        raise InputError("There are no sizes above zero to compare the distribution with.")
     return sizes[sizes > 0]

@@ -12,7 +12,7 @@ from .._parallel import progress
 from ..intervals import PAPER_EDGES, Intervals, spans_paper_scale
 from ..panel import Panel
 from .distribution import Distribution
-from .exact_law import has_stationary_law
+from .solver import has_stationary_law
 from .growth_model import GrowthModel
 from .process import Rounding
 

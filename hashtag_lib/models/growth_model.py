@@ -1,6 +1,6 @@
 """The paper's model: growth rates drawn independently, given the size's interval."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -10,25 +10,38 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from .._arrays import Floats
-from ..errors import InputError
+from .._seeds import Seed, whole_seed
 from ..intervals import Intervals
 from ..panel import Panel, Steps
-from ._sampler import MAX_KEPT_SIZES
+from ..status import Status
 from .distribution import Distribution
-from .exact_law import has_stationary_law, stationary_law
+from .exact_law import stationary_law
 from .forecast import Forecast, run_forward
 from .moments import local_exponents
-from .process import Process, Rounding, require_moves, unit_of
-from .rebirth import Rebirth, search_rebirth
+from .process import Process, Rounding, require_affordable, require_moves, unit_of
+from .rebirth import Rebirth, RebirthStatus, search_rebirth
 
 PAPER_SERIES = 5805
 PAPER_STEPS = 200_000
 PAPER_LARGEST_START = 100_000
+# With no stationary law, no number of steps is the long run, and more would only cost time.
+UNSETTLED_STEPS = 1000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class GrowthModel:
-    """Eq. 5 with the data's own growth rates, as in Algorithm 1."""
+    """Eq. 5 with the data's own growth rates. Build one with `GrowthModel.fit`.
+
+    Examples
+    --------
+    >>> import hashtag_lib as hl
+    >>> panel = hl.Panel.from_matrix([[1, 2, 4, 1, 2, 4, 1]] * 30)
+    >>> model = GrowthModel.fit(panel, edges=[1, 4], lam=0)
+    >>> model.stationary().ccdf([2, 4]).round(3)
+    array([0.667, 0.333])
+    >>> model.simulate(n_series=1, n_steps=4, start=1, keep_last=4)
+    array([[2., 4., 1., 2.]])
+    """
 
     intervals: Intervals
     steps: Steps
@@ -43,9 +56,18 @@ class GrowthModel:
         lam: float | None = None,
         rounding: Rounding = "down",
     ) -> Self:
-        """Pool the panel's growth rates by interval and, unless `lam` is given, solve Eq. 15.
+        """Pool the panel's growth rates by size interval, and choose λ.
 
-        `edges` are by default the paper's where the data span them; see `Intervals.fit`.
+        Parameters
+        ----------
+        panel
+            The data; in the paper, the series present in every period.
+        edges
+            The intervals' lower ends. By default the paper's, where the data span them.
+        lam
+            λ, the mean size at rebirth. By default the best by Eq. 15 in the body of the data.
+        rounding
+            How b·x is made whole: "down", to the "nearest", or at "random" without bias.
         """
         intervals = Intervals.fit(panel, edges)
         return cls.from_steps(panel, panel.steps, intervals, lam, rounding)
@@ -57,88 +79,93 @@ class GrowthModel:
         """Pool `steps` over `intervals`, and fit λ to the sizes in `panel`."""
         require_moves(steps)
         unit, pools = unit_of(panel), intervals.pools(steps)
-        process = Process.of(
-            intervals.edges, pools, panel.floor if lam is None else lam, rounding, unit
-        )
-        rebirth = search_rebirth(process, panel) if lam is None else Rebirth(lam, "given")
+        if lam is not None:
+            process = Process.of(intervals.edges, pools, lam, rounding, unit)
+            return cls(intervals, steps, process, Rebirth(lam, RebirthStatus.GIVEN))
+        process = Process.of(intervals.edges, pools, panel.floor, rounding, unit)
+        rebirth = search_rebirth(process, panel)
         return cls(intervals, steps, replace(process, lam=rebirth.lam / unit), rebirth)
 
     @property
     def lam(self) -> float:
-        """The mean of the Poisson law of rebirth, in the data's units."""
+        """λ, the mean of the Poisson distribution of rebirth, in the data's units."""
         return self.rebirth.lam
 
     @property
-    def lam_status(self) -> str:
+    def lam_status(self) -> RebirthStatus:
+        """Whether λ is "determined" or "given", or else why it is not determined."""
         return self.rebirth.status
 
-    def exponents(self, seed: int = 0) -> pd.DataFrame:
-        """Eq. 14 in each interval. `alpha` is NaN where there is no positive root."""
-        return local_exponents(self.steps, self.intervals, seed)
+    def exponents(self, seed: Seed = 0) -> pd.DataFrame:
+        """Eq. 14, a row per interval. `alpha` is NaN where there is no positive root."""
+        return local_exponents(self.steps, self.intervals, whole_seed(seed))
 
     def stationary(self) -> Distribution:
         """The law that the process settles to, solved rather than simulated.
 
-        Where there is none, this is the law at the last step of one run, and `status` says so.
+        Where there is none, this is where one run stands after 1,000 steps, and `status` says so.
         """
-        return self._law
+        return self.rebirth.law or self._law
 
     @cached_property
     def _law(self) -> Distribution:
-        if has_stationary_law(self.process):
-            return stationary_law(self.process, self.steps.before.max() / self.process.unit)
-        why = f"no stationary law; simulated to step {PAPER_STEPS:,}"
-        return Distribution.of(self.simulate(), self.process.unit, why)
+        unit = self.process.unit
+        if self.process.has_stationary_law:
+            return stationary_law(self.process, self.steps.before.max() / unit)
+        sizes = self.simulate(n_steps=UNSETTLED_STEPS)
+        return Distribution.of(sizes, unit, Status.NO_STATIONARY_LAW)
 
     def simulate(
         self,
         n_series: int = PAPER_SERIES,
         n_steps: int = PAPER_STEPS,
-        seed: int = 0,
+        seed: Seed = 0,
         *,
         start: ArrayLike | None = None,
         keep_last: int | None = None,
     ) -> Floats:
-        """Run Algorithm 1 and return the final sizes, or with `keep_last` a path for each series.
+        """Run Algorithm 1.
 
-        `start` is one size for all series, or a size for each, which then sets their number. By
-        default starts are uniform from the floor to 100,000 times the floor.
+        Parameters
+        ----------
+        n_series, n_steps
+            The paper's by default. Their product is at most 10¹³.
+        seed
+            It gives the same sizes on any number of threads.
+        start
+            One size for all series, or a size for each, which then sets their number. By default
+            uniform from 1 to 100,000, as in the paper, times the floor.
+        keep_last
+            How many steps to keep: at most 500 million sizes in all.
+
+        Returns
+        -------
+        The final sizes or, with `keep_last`, a row per series and a column per step kept.
         """
+        seed, n_kept = whole_seed(seed), 1 if keep_last is None else keep_last
+        if np.ndim(start) == 0:
+            require_affordable(n_series, n_steps, n_kept)
+        if start is None:
+            rng = np.random.default_rng([seed, 1])
+            multiples = rng.integers(1, PAPER_LARGEST_START + 1, int(n_series))
+            start = multiples * float(self.intervals.edges[0])
+        elif np.ndim(start) == 0:
+            start = np.full(int(n_series), start)
+        paths = self.process.simulate(start, n_steps, seed, n_kept)
+        return paths[:, 0] if keep_last is None else paths
 
-        def uniform(rng: np.random.Generator, n: int) -> Floats:
-            return rng.integers(1, PAPER_LARGEST_START + 1, n) * np.float64(self.intervals.edges[0])
+    def forecast(
+        self, panel: Panel, horizon: int = 7, draws: int = 200, seed: Seed = 0
+    ) -> Forecast:
+        """`draws` paths of `horizon` periods for each series, from its last size in `panel`.
 
-        return simulated(self.process, uniform, n_series, n_steps, seed, start, keep_last)
-
-    def forecast(self, panel: Panel, horizon: int = 7, draws: int = 200, seed: int = 0) -> Forecast:
-        """Paths of each series from its last size in `panel`, or from the floor if it is silent."""
-        return run_forward(self.process, panel, horizon, draws, seed)
+        A series that is silent there starts from the floor.
+        """
+        return run_forward(self.process, panel, horizon, draws, whole_seed(seed))
 
     def __repr__(self) -> str:
+        intervals = "interval" if len(self.intervals) == 1 else "intervals"
         return (
             f"{type(self).__name__}: {len(self.steps.before):,} growth rates in "
-            f"{len(self.intervals)} interval{'s' * (len(self.intervals) > 1)}, "
-            f"λ = {self.lam:.3g} ({self.lam_status})"
+            f"{len(self.intervals)} {intervals}, λ = {self.lam:.3g} ({self.lam_status})"
         )
-
-
-def simulated(
-    process: Process,
-    draw_starts: Callable[[np.random.Generator, int], Floats],
-    n_series: int,
-    n_steps: int,
-    seed: int,
-    start: ArrayLike | None,
-    keep_last: int | None,
-) -> Floats:
-    """What any model's `simulate` returns. `draw_starts` serves where no `start` is given."""
-    if not 1 <= n_series <= MAX_KEPT_SIZES:
-        raise InputError(f"n_series must be from 1 to {MAX_KEPT_SIZES:,}, not {n_series:,}.")
-    n_series, n_steps = int(n_series), int(n_steps)  # people write 2e5
-    if start is None:
-        start = draw_starts(np.random.default_rng([seed, 1]), n_series)
-    elif np.ndim(start) == 0:
-        start = np.full(n_series, start)
-    kept = 1 if keep_last is None else int(keep_last)
-    paths = process.simulate(start, n_steps, seed, kept)
-    return paths[:, 0] if keep_last is None else paths

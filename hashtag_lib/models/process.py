@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import gammainc
 
 from .._arrays import Floats
 from .._seeds import Seed, whole_seed
 from ..errors import InputError
 from ..panel import Panel, Steps
 from . import _sampler
-from ._sampler import MAX_KEPT_SIZES
+from ._sampler import MAX_KEPT_SIZES as MAX_KEPT_SIZES
 
 Rounding = Literal["down", "nearest", "random"]
 
@@ -82,15 +82,16 @@ class Process:
         """The smallest size, in units."""
         return float(self.edges[0])
 
-    @property
+    @cached_property
     def has_stationary_law(self) -> bool:
         """Whether the largest series shrink on average, ⟨log b⟩ < 0."""
         # Rates are stored rounded up, so logs that cancel exactly never pass as shrinking.
         return bool(np.log(self.pools[-1]).mean() < 0)
 
-    def rebirth_ccdf(self, sizes: Floats, lam: ArrayLike) -> Floats:
-        """P(max(floor, Poisson(λ)) ≥ size), with a row for each λ."""
-        return np.where(sizes <= self.floor, 1, gammainc(sizes, np.expand_dims(lam, -1)))
+    @cached_property
+    def sigmas(self) -> Floats:
+        """The standard deviation of log10 b in each interval."""
+        return np.array([np.log10(pool).std() for pool in self.pools])
 
     def simulate(
         self,
