@@ -11,117 +11,223 @@
 #
 # Here is the paper's main test. Forget the sizes, keep only the growth rates seen at each size, and
 # let made-up series grow by those rates for a long time. Do they end up distributed like the data
-# (Fig. 6)? And does it matter that growth depends on size (Table 2, Fig. 8)?
+# (Fig. 6)? Does it matter that growth depends on size (Table 2, Fig. 8)? And would data with no
+# dynamics at all have passed the same test?
 
 # %% tags=["parameters"]
 data = "weibo-like"  # a named set, file, folder or glob
 start = None  # the window; by default the last 29 usable periods
 end = None
 population = "persistent"  # or "all", or "cohort"
-normalise = False  # divide out each period's volume
-drop = []  # patterns of series to leave out, such as "covid*"
-edges = None  # of the size intervals; by default the paper's
 seed = 0
 out = None  # a folder for figures and tables
 lam = None  # the mean size at rebirth; by default the best by Eq. 15
 rounding = "down"  # or "nearest", or "random"
-n_series = 5805  # in each run
-n_steps = 200_000
 runs = 12
+n_series = 5805  # in each run
+n_steps = None  # by default enough to forget the start; the paper takes 200_000
 
 # %%
+import numpy as np
+import pandas as pd
+
 import hashtag_lib as hl
+from hashtag_lib.findings import simulation as words
 from hashtag_lib.models import experiments
-from hashtag_lib.models._sampler import sample
+from hashtag_lib.models.distribution import Distribution
+from hashtag_lib.models.exact_law import stationary_law
+from hashtag_lib.models.goodness_of_fit import against_shuffled
+from hashtag_lib.models.moments import moment_root
 from hashtag_lib.models.process import Process
-from hashtag_lib.models.solver import stationary_law
 from hashtag_lib.plots import simulation as draw
 from hashtag_lib.stats.curves import cumulative
 
 study = hl.Study(globals())
-chosen, kept, intervals = study.parameters, study.kept, study.intervals
-kept
+chosen = study.parameters
 
 # %% [markdown]
 # ## Algorithm 1
 #
-# One step of Eq. 5, for one series of size $x$:
+# The model has a pool of observed growth rates for each size interval, and one free number,
+# $\lambda$, to which we return below.
+
+# %%
+kept, intervals = study.kept, study.intervals
+model = hl.GrowthModel.fit(kept, intervals.edges, chosen.lam, chosen.rounding)
+process = model.process
+study.say(f"{kept}.", f"{model}.", *intervals.notes)
+
+# %% [markdown]
+# One step of Eq. 5 applies two rules to a series of size $x$:
 #
-# 1. Find the interval that holds $x$, and draw one of the growth rates $b$ observed there.
-# 2. Round down: $x\leftarrow\lfloor b\,x\rfloor$.
-# 3. If $x$ is now below 1, the series is reborn: $x\leftarrow\max(1,\text{Poisson}(\lambda))$.
+# 1. **Growth.** Draw a rate $b$ from the pool of the interval that holds $x$, and round down:
+#    $x\leftarrow\lfloor b\,x\rfloor$.
+# 2. **Rebirth.** If $x$ is now below 1, then $x\leftarrow\max(1,\text{Poisson}(\lambda))$.
 #
 # The rounding and the form of the rebirth follow the authors' later code. Two extensions are ours.
 # Where the data are cut at a floor above 1, the floor takes the place of 1. Where sizes are not
-# counts, we work in units of a thousandth of the floor.
-#
-# A tiny case shows the rules at work. Below 4 a series always doubles. From 4 it either halves or
-# drops to a tenth, which means rebirth, here always at 1.
+# counts, we count small units of them, such as thousandths of the floor.
+
 
 # %%
-tiny = Process.of(edges=[1, 4], pools=[[2], [0.5, 0.1]], lam=0)
-sample(tiny, start=[1, 1, 1], n_steps=12, keep_last=12).astype(int)
+def growth_by_size(x, rng):
+    interval = np.searchsorted(process.edges, x, side="right") - 1
+    b = np.ones(len(x))
+    for i, pool in enumerate(process.pools):
+        b[interval == i] = rng.choice(pool, np.sum(interval == i))
+    return np.floor(b * x)
+
+
+def poisson_rebirth(n, rng):
+    return np.maximum(process.floor, rng.poisson(process.lam, n))
+
+
+def algorithm_1(x, steps, growth=growth_by_size, rebirth=poisson_rebirth):
+    rng = np.random.default_rng(chosen.seed)
+    for _ in range(steps):
+        x = np.minimum(growth(x, rng), 1e100)  # the cap keeps a runaway series finite
+        fallen = x < process.floor
+        x[fallen] = rebirth(fallen.sum(), rng)
+    return x
+
+
+# %% [markdown]
+# We start 4,000 series at the floor and take 200 steps, once with this loop and once with the
+# library's compiled one. The table shows the sizes that half, a tenth and a hundredth of the series
+# reach. The two draw different random numbers, so their curves of $P(X\ge x)$ agree only to within
+# noise, which is under 0.03 nineteen times in twenty. (The loop always rounds down, whatever
+# `rounding` says.)
+
+
+# %%
+def summary(samples):
+    levels = {"half reach": 0.5, "a tenth reach": 0.9, "a hundredth reach": 0.99}
+    rows = [np.quantile(x, list(levels.values()), method="lower") for x in samples.values()]
+    return pd.DataFrame(rows, list(samples), list(levels)).map("{:.4g}".format)
+
+
+newborn = np.full(4000, process.floor)
+plain = algorithm_1(newborn, 200) * process.unit
+compiled = model.simulate(n_steps=200, seed=chosen.seed, start=newborn * process.unit)
+gap = Distribution.of(plain, process.unit).ks(compiled)
+print(f"Largest gap between the loop's curve and the library's: {gap:.3f}")
+summary({"the data": kept.sizes, "the loop above": plain, "the library": compiled})
+
+# %% [markdown]
+# **Swap a rule.** Either rule is any function of the same form. Here series come back at 100 times
+# the floor, or all grow alike whatever their size, as in Gibrat's law. Edit either function and run
+# the cell again.
+
+
+# %%
+def my_rebirth(n, rng):
+    return np.full(n, 100 * process.floor)
+
+
+def my_growth(x, rng):
+    return np.floor(rng.choice(all_rates, len(x)) * x)
+
+
+all_rates = np.concatenate(process.pools)
+summary(
+    {
+        "the paper's rules": plain,
+        "my_rebirth": algorithm_1(newborn, 200, rebirth=my_rebirth) * process.unit,
+        "my_growth": algorithm_1(newborn, 200, growth=my_growth) * process.unit,
+    }
+)
 
 # %% [markdown]
 # ## The long run needs no simulation
 #
 # The next size depends only on the present one, so the process is a Markov chain. Let $Q$ hold its
-# chances of moving from size to size, rebirths apart, and let $r(\lambda)$ be the law of a newborn
-# series. Over one life, the expected time spent at each size is
+# chances of moving from size to size, rebirths apart, and let $r(\lambda)$ be the distribution of a
+# reborn series. Over one life, the expected time spent at each size is
 #
 # $$r(\lambda)\,(I+Q+Q^2+\dots)=r(\lambda)\,(I-Q)^{-1}.$$
 #
-# The long run is one life after another, so this is the stationary law, once scaled to sum to 1.
+# The long run is one life after another. So this, scaled to sum to 1, is the **stationary law**:
+# the distribution to which the process settles.
 #
-# In the tiny case a life visits size 1 once, and sizes 2 and 4 twice each on average. So
-# $P(X\ge x)$ should be $1$, $4/5$ and $2/5$ at those sizes.
+# Take a tiny case. Below 4 a series always doubles. From 4 it either halves or drops to a tenth,
+# which means rebirth, here always at 1. So its only sizes are 1, 2 and 4.
 
 # %%
-stationary_law(tiny).ccdf([1, 2, 4]).round(6)
+Q = np.array([[0, 1, 0], [0, 0, 1], [0, 0.5, 0]])  # from 1, 2, 4 (rows) to 1, 2, 4 (columns)
+r = np.array([1, 0, 0])
+visits = r @ np.linalg.inv(np.eye(3) - Q)
+by_hand = np.cumsum(visits[::-1])[::-1] / visits.sum()
+
+tiny = Process.of(edges=[1, 4], pools=[[2], [0.5, 0.1]], lam=0)
+print("Visits in one life:    ", visits.round(6))
+print("P(X ≥ 1, 2, 4) by hand:", by_hand.round(6))
+print("The library:           ", stationary_law(tiny).ccdf([1, 2, 4]).round(6))
 
 # %% [markdown]
-# For real data we keep each whole number up to 128 as a state, and group larger ones in narrow
-# cells. The law exists only if the largest series shrink on average. If they do not, nothing holds
-# them back; we then say so, and show where a simulation stands at its last step.
+# For real data the library keeps each whole number up to 128 as a state, and groups larger ones in
+# narrow cells. The law exists only if the largest series shrink on average. If they do not, nothing
+# holds them back; we then say so, and show where a simulation stands after 1,000 steps.
 #
 # ## The one free parameter
 #
-# Everything but $\lambda$ is read from the data. The paper chooses it to bring the model's curve as
-# near as possible to the data's, in Kolmogorov–Smirnov distance:
+# The paper chooses $\lambda$ to bring the model's curve as near as possible to the data's, in
+# Kolmogorov–Smirnov (KS) distance:
 #
 # $$D_{KS}(\lambda)=\sup_x\,\big|F_\text{model}(x,\lambda)-F_\text{data}(x)\big|. \tag{15}$$
 #
-# We pool the periods for $F_\text{data}$. Since $Q$ does not involve $\lambda$, one solution serves
-# for every value, and we try them from a tenth of the floor up to the largest size.
+# We pool the periods for $F_\text{data}$. A series that has just died comes back small, so we try
+# $\lambda$ only from a tenth of the floor to the upper quartile of the sizes.
+
 
 # %%
-model = hl.GrowthModel.fit(kept, intervals.edges, chosen.lam, chosen.rounding)
-study.say(f"{model}.", *intervals.notes)
-if len(model.rebirth.distances):
-    caption = "The distance of Eq. 15 for each λ. In the grey range the fit is as good as the best."
-    study.figure("rebirth", draw.rebirth(model.rebirth), caption)
+def distance(mean_at_rebirth):
+    trial = hl.GrowthModel.fit(kept, intervals.edges, mean_at_rebirth, chosen.rounding)
+    return np.abs(trial.stationary().ccdf(observed.x) - observed.share).max()
+
+
+observed = cumulative(kept.sizes)
+tried = np.geomspace(kept.floor / 10, np.quantile(kept.sizes, 0.75), 6)
+distances = [distance(each) for each in tried]
+print(f"Best of 6:   λ = {tried[np.argmin(distances)]:.3g}, distance {min(distances):.3f}")
+print(f"The library: λ = {model.lam:.3g}, distance {distance(model.lam):.3f} ({model.lam_status})")
 
 # %% [markdown]
-# A clear dip means that the data determine $\lambda$; a flat stretch means that they do not. Look
-# at its size too. A series that has just died should come back small, so a $\lambda$ far above the
-# floor is making up for some other fault in the model.
+# Since $Q$ does not involve $\lambda$, the library solves the chain once and tries 121 values.
+
+# %%
+study.figure(
+    "rebirth",
+    draw.rebirth(model.rebirth),
+    "The KS distance, the largest gap between the model's P(X ≥ x) and the data's, for each "
+    "mean size at rebirth λ. In the grey range it is within sampling noise of the best.",
+)
+
+# %% [markdown]
+# A clear dip means that the data determine $\lambda$; a flat stretch means that they do not. A best
+# value at the right-hand end means that $\lambda$ is making up for some other fault in the model.
 #
 # ## The simulation
 #
-# The paper starts 5,805 series anywhere from 1 to 100,000 and runs them for 200,000 steps. We do
-# the same, with the starts multiplied by the floor, several times over, to see how much one run
-# differs from the next.
+# The paper starts 5,805 series anywhere from 1 to 100,000 and runs them for 200,000 steps. We take
+# the same starts, multiplied by the floor, and repeat the run to see how much one differs from the
+# next. Once the start is forgotten, more steps change nothing. So unless you set `n_steps`, we run
+# four times as long as a trial needs to come within noise of the stationary law.
 
 # %%
-repeats = experiments.Runs.of(model, chosen.runs, chosen.n_series, chosen.n_steps, chosen.seed)
-observed = cumulative(kept.sizes)
+repeats = experiments.Simulations.of(
+    model, chosen.runs, chosen.n_series, chosen.n_steps, chosen.seed
+)
 band = repeats.quartiles(draw.grid(observed))
+roots = [moment_root(pool) for pool in intervals.pools(kept.steps)]
+
+# %%
 study.figure(
     "fig6_simulation",
-    draw.runs(observed, band, model.exponents()["alpha"].fillna(0), intervals),
-    f"Figure 6. The data's sizes, pooled over periods, and the final sizes in {chosen.runs} runs "
-    f"of {chosen.n_series:,} series over {chosen.n_steps:,} steps. Dashed lines have the slopes of "
-    "Eq. 14, and are flat where it has no positive root.",
+    draw.simulations(observed, band, roots, intervals),
+    "Fig. 6 of the paper. The share of sizes at or above x in the data, pooled over periods, and "
+    f"at the end of {chosen.runs} runs of the model, each of {chosen.n_series:,} series over "
+    f"{repeats.n_steps:,} steps. Dashed slopes are the exponents α that solve ⟨b^α⟩ = 1 (Eq. 14) "
+    "for the growth rates b of each size interval, or 0 where no positive α does.",
 )
 
 # %% [markdown]
@@ -130,11 +236,39 @@ study.figure(
 # have ten times too few large ones and lose almost nothing by it. The **tail gap** is the largest
 # gap in $\log_{10}P(X\ge x)$, over all sizes that at least 100 observations reach: 0.3 is a factor
 # of 2, and 1 is a factor of 10.
+#
+# ## Would data without dynamics pass too?
+#
+# Put the periods in a random order. Each series keeps its sizes, but a "growth rate" now links two
+# unrelated periods. A large value still tends to be followed by a smaller one, so the rates still
+# depend on size, and a model fitted to them still returns much the same curve.
 
 # %%
-law = model.stationary()
-ks, gap = law.ks(kept.sizes), law.tail_gap(kept.sizes)
-study.finding(experiments.verdict(model, kept), lam=model.lam, ks=ks, tail_gap=gap)
+shuffled = kept.shuffled(chosen.seed)
+for name, panel in [("True order", kept), ("Shuffled", shuffled)]:
+    law = hl.GrowthModel.fit(panel, intervals.edges, chosen.lam, chosen.rounding).stationary()
+    print(f"{name:10}  KS {law.ks(kept.sizes):.3f}, tail gap {law.tail_gap(kept.sizes):.2f}")
+
+# %% [markdown]
+# So a good fit supports the dynamics only if it is better than the shuffles' fits. The library
+# tries up to 19, and the data must beat them all. It compares the gap in $\log_{10}$ short of the
+# top 1% of sizes, where sampling noise would drown any difference.
+
+# %%
+tested = against_shuffled(kept, intervals.edges, chosen.lam, chosen.rounding, chosen.seed)
+
+# %%
+SCORES = (
+    "KS is the largest gap between the model's P(X ≥ x) and the data's. The tail gap is the "
+    "largest in log10, as far as 100 observations remain: 0.3 is a factor of 2. Less is better."
+)
+study.finding(words.fit(tested))
+study.table(
+    "shuffled_fit",
+    tested.table,
+    f"The model's fit to the data, and its median fit to {len(tested.shuffled)} copies with their "
+    f"periods shuffled. {SCORES} With one interval, all sizes grow alike.",
+)
 
 # %% [markdown]
 # ## Does size matter?
@@ -145,35 +279,43 @@ study.finding(experiments.verdict(model, kept), lam=model.lam, ks=ks, tail_gap=g
 # are merged, so some divisions may coincide.
 
 # %%
-divided = experiments.by_partition(
-    kept, experiments.divisions(kept, chosen.edges), chosen.lam, chosen.rounding
-)
+divisions = experiments.divisions(kept, chosen.edges)
+divided = experiments.by_partition(kept, divisions, chosen.lam, chosen.rounding)
+
+# %%
 study.table(
-    "table2_divisions", divided.table, "Table 2. The divisions, with λ and the fit of each."
+    "table2_divisions",
+    divided.table,
+    "Table 2 of the paper. The model under each division of the sizes into intervals, with its "
+    f"mean size at rebirth λ. {SCORES} A model with no stationary law is scored after 1,000 steps.",
 )
 study.figure(
     "fig8_divisions",
     draw.variants(observed, divided.laws, intervals),
-    "Figure 8. The data and the model's law under each division of Table 2.",
+    "Fig. 8 of the paper. The share of sizes at or above x in the data, and in the long run of the "
+    "model under each division: division k has the first k size intervals, the last of them open. "
+    "Divisions joined by = coincide. An unsettled one has no long run, and is shown after 1,000 "
+    "steps.",
 )
-study.finding(divided.ranking)
+study.finding(words.size_dependence(tested))
 
 # %% [markdown]
 # Division 1 sits on a knife's edge. Along one series the logarithms of the rates add up to the
 # change from first period to last. So unless the data drift, $\langle\log b\rangle$ over all sizes
 # is close to 0, and the undivided model has either a very flat tail or no stationary law at all.
-# Its failure is almost guaranteed, and is weaker evidence for size dependence than it looks.
+# Its failure is almost guaranteed, which is why the gain too is set against the shuffles.
 #
 # ## What else could change the answer?
 #
 # **The edges.** Powers of 4 are a convention. Here are other ways to cut the same sizes. Finer
-# ones tend to score better on the data they were fitted to; notebook 7 scores on held-out data.
+# ones tend to score better on the data that they were fitted to.
 
 # %%
-others = experiments.by_partition(
-    kept, experiments.other_partitions(kept), chosen.lam, chosen.rounding
-)
-study.table("partitions", others.table, "The model under other partitions of the sizes.")
+partitions = experiments.other_partitions(kept)
+others = experiments.by_partition(kept, partitions, chosen.lam, chosen.rounding)
+
+# %%
+study.table("partitions", others.table, f"The model under other size intervals. {SCORES}")
 
 # %% [markdown]
 # **The seed.** Each run should differ from the model's own law by sampling noise alone, about
@@ -182,10 +324,17 @@ study.table("partitions", others.table, "The model under other partitions of the
 # reach.
 
 # %%
-spread = repeats.scores(kept).agg(["min", "median", "max"]).rename_axis("over seeds")
-study.table("seeds", spread, "KS distances of the runs in Fig. 6.")
-typical = spread.loc["median", "KS to data"]
-study.finding(f"The median run ends at KS distance {typical:.3f} from the data.", run_ks=typical)
+over_seeds = repeats.scores(kept).quantile([0, 0.5, 1])
+over_seeds.index = pd.Index(["nearest", "median", "furthest"], name="run")
+
+# %%
+study.table(
+    "seeds",
+    over_seeds,
+    "The KS distance, or largest gap in P(X ≥ x), from the simulated runs to the data and to the "
+    "model's own long-run distribution.",
+)
+study.finding(words.seeds(repeats, kept))
 
 # %% [markdown]
 # **The rounding.** Rounding down takes up to half a unit from a series at each step on average, and
@@ -194,10 +343,24 @@ study.finding(f"The median run ends at KS distance {typical:.3f} from the data."
 # something to the rule and not only to the data.
 
 # %%
-rounded = experiments.by_rounding(kept, intervals.edges, chosen.lam)
-study.table("rounding", rounded.table.drop(columns="edges"), "The model under each rounding rule.")
+rounded = experiments.by_rounding(kept, intervals.edges, chosen.lam).table.drop(columns="edges")
+
+# %%
+study.table("rounding", rounded, f"The model under each rule for making a size whole. {SCORES}")
 
 # %% [markdown]
 # All of this compares distributions, on the data that supplied the growth rates. It does not show
-# that series *move* as the model says. Notebook 7 checks the model's assumptions, and tests it on
-# series and periods that it has not seen.
+# that series *move* as the model says. The next notebook tests that, on periods that the model has
+# not seen.
+#
+# ## Exercises
+#
+# 1. Make `my_rebirth` return sizes drawn from the data, `rng.choice(kept.sizes, n) / process.unit`.
+#    Which column of the table moves most, and why?
+# 2. In the tiny case, let a series at 4 halve three times in four. Work out the law with $Q$, and
+#    check it with `pools=[[2], [0.5, 0.5, 0.5, 0.1]]`.
+# 3. Set `n_steps` to 20, and then to the paper's `200_000`. When does Fig. 6 stop changing?
+#
+# Next: [7. Beyond the paper](07_beyond.ipynb). See also
+# [the paper](https://doi.org/10.1038/s41598-023-49572-6) and
+# [the method](../docs/method.md), which says how the law is solved.

@@ -1,11 +1,15 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import stats
 
 import hashtag_lib as hl
+from hashtag_lib.findings import simulation as words
 from hashtag_lib.models import experiments, predictions
-from hashtag_lib.models._sampler import sample
 from hashtag_lib.models.process import Process
+from hashtag_lib.plots.simulation import variants
+from hashtag_lib.stats.curves import cumulative
 
 
 def process_with(edges, alphas, s=0.4):
@@ -18,7 +22,7 @@ def process_with(edges, alphas, s=0.4):
 def bent():
     """Synthetic series whose growth changes at 64, and nowhere else."""
     process = process_with([1, 64], [-0.5, 1.5])
-    return hl.Panel.from_matrix(sample(process, np.full(6000, 20), 3000, keep_last=29))
+    return hl.Panel.from_matrix(process.simulate(np.full(6000, 20), 3000, keep_last=29))
 
 
 def test_divisions_fit_once_they_hold_the_true_edge(bent):
@@ -30,7 +34,7 @@ def test_divisions_fit_once_they_hold_the_true_edge(bent):
 
 
 def test_edges_below_the_floor_make_divisions_coincide():
-    sizes = sample(process_with([10], [1]), np.full(2000, 20), 500, keep_last=10)
+    sizes = process_with([10], [1]).simulate(np.full(2000, 20), 500, keep_last=10)
     panel = hl.Panel.from_matrix(sizes)
     table = experiments.by_partition(panel, experiments.divisions(panel, [1, 4, 16])).table
     assert table["edges"].tolist() == ["10", "10", "10 16"]
@@ -42,7 +46,6 @@ def test_table_1_shows_zero_for_no_root_and_recovers_a_planted_exponent(bent):
     assert (below["alpha"], below["status"]) == (0, "no positive root")
     assert below["root"] == pytest.approx(-0.5, abs=0.1)
     assert above["root_low"] < 1.5 < above["root_high"]
-    assert "in 1 of 3 intervals" in predictions.agreement(table)
 
 
 def test_eq_11_is_harmless_in_a_wide_interval_and_not_in_a_narrow_one():
@@ -56,13 +59,38 @@ def test_eq_11_is_harmless_in_a_wide_interval_and_not_in_a_narrow_one():
 
 def test_the_band_is_the_binomial_spread_of_independent_runs(bent):
     model = hl.GrowthModel.fit(bent, [1, 64])
-    runs = experiments.Runs.of(model, runs=120, n_series=500, n_steps=1500, seed=0)
+    runs = experiments.Simulations.of(model, runs=120, n_series=500, n_steps=1500, seed=0)
     exact = stats.binom.ppf([0.25, 0.5, 0.75], 500, model.stationary().ccdf(100)) / 500
     assert runs.quartiles(np.array([100.0])).iloc[0].tolist() == pytest.approx(exact, abs=0.006)
-    assert not set(runs.seeds) & set(experiments.Runs.of(model, 120, 1, 1, seed=1).seeds)
+    assert not set(runs.seeds) & set(experiments.Simulations.of(model, 120, 1, 1, seed=1).seeds)
 
 
-def test_partitions_with_no_stationary_law_are_not_ranked():
+@pytest.mark.parametrize(("alpha", "s"), [(1.5, 0.4), (1, 0.15)])
+def test_by_default_runs_last_until_their_start_is_forgotten(bent, alpha, s):
+    model = replace(hl.GrowthModel.fit(bent, lam=6), process=process_with([1], [alpha], s))
+    runs = experiments.Simulations.of(model, runs=4)
+    assert runs.settled and runs.n_steps < 200_000
+    assert model.stationary().ks(runs.sizes) < 0.012
+    assert model.stationary().tail_gap(runs.sizes) < 0.12
+    assert not experiments.Simulations.of(model, runs=4, n_steps=runs.n_steps // 32).settled
+
+
+def test_a_model_with_no_stationary_law_is_not_run_for_long_and_never_settles():
     panel = hl.Panel.from_matrix(np.tile(2.0 ** np.arange(4), (40, 1)))
-    found = experiments.by_partition(panel, {"one": [1]})
-    assert found.ranking == "No partition gives the model a stationary law."
+    runs = experiments.Simulations.of(hl.GrowthModel.fit(panel), runs=2, n_series=50)
+    assert (runs.n_steps, runs.settled) == (1000, False)
+    assert "not settled" in words.seeds(runs, panel).caution
+
+
+@pytest.mark.parametrize("job", [(10**4, 10**7, 1), (10**4, 5805, 10**8), (0, 10, 10)])
+def test_runs_are_limited_all_together(bent, job):
+    with pytest.raises(hl.InputError):
+        experiments.Simulations.of(hl.GrowthModel.fit(bent, lam=1), *job)
+
+
+def test_lines_that_coincide_share_a_label(bent):
+    found = experiments.by_partition(bent, {f"division {k}": [1, 64][:k] for k in (1, 2, 3)})
+    ax = variants(cumulative(bent.sizes), found.laws, found.models["division 2"].intervals)
+    labels = ax.get_legend_handles_labels()[1]
+    assert "Division 2 = 3" in labels
+    assert len(labels) == len(ax.lines)

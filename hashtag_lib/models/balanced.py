@@ -18,6 +18,13 @@ class BalancedModel(GrowthModel):
 
     As much then flows out of each interval as into it, so the stationary law is close to the
     data's own curve by construction. That match is no evidence for the dynamics.
+
+    Examples
+    --------
+    >>> import hashtag_lib as hl
+    >>> rising = hl.Panel.from_matrix([[1, 2, 4]] * 30)
+    >>> [model.fit(rising).process.has_stationary_law for model in (GrowthModel, BalancedModel)]
+    [False, True]
     """
 
     @classmethod
@@ -28,12 +35,17 @@ class BalancedModel(GrowthModel):
         lam: float | None = None,
         rounding: Rounding = "random",
     ) -> Self:
-        """By default the intervals are four times as fine as the paper's, and rounding is fair."""
+        """As `GrowthModel.fit`, but by default with edges a factor of √2 apart, and no bias."""
         require_panel(panel)
         intervals = Intervals.fit(panel, _fine_edges(panel) if edges is None else edges)
         series, period, before, after = panel.steps
-        both = np.tile(series, 2), np.tile(period, 2), np.r_[before, after], np.r_[after, before]
-        return cls.from_steps(panel, Steps(*both), intervals, lam, rounding)
+        both_ways = Steps(
+            np.tile(series, 2), np.tile(period, 2), np.r_[before, after], np.r_[after, before]
+        )
+        return cls.from_steps(panel, both_ways, intervals, lam, rounding)
+
+    def __repr__(self) -> str:
+        return f"{super().__repr__()}; it fits the sizes by construction"
 
 
 def _fine_edges(panel: Panel) -> list[float]:

@@ -53,11 +53,15 @@ class Distribution:
         sample = Distribution.of(_present(sizes), self.unit)
         return float(np.abs(self._at(sample.points) - sample.above).max())
 
-    def tail_gap(self, sizes: ArrayLike) -> float:
-        """The largest gap in log10 P(X ≥ x), wherever 100 of `sizes`, or half of all, remain."""
+    def tail_gap(self, sizes: ArrayLike, least_share: float = 0) -> float:
+        """The largest gap in log10 P(X ≥ x), as far as 100 of `sizes`, or half of all, remain.
+
+        `least_share` can end the comparison sooner, where only that share of the sizes remains.
+        """
         sizes = _present(sizes)
         sample, n = Distribution.of(sizes, self.unit), len(sizes)
-        enough = np.rint(sample.above * n) >= min(TAIL_OBSERVATIONS, n / 2)
+        needed = max(min(TAIL_OBSERVATIONS, n / 2), least_share * n)
+        enough = np.rint(sample.above * n) >= needed
         with np.errstate(divide="ignore"):
             gaps = np.log10(self._at(sample.points[enough]) / sample.above[enough])
         return float(np.abs(gaps).max())

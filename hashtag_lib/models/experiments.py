@@ -9,16 +9,90 @@ import pandas as pd
 
 from .._arrays import Floats
 from .._parallel import progress
+from .._seeds import Seed, whole_seed
 from ..intervals import PAPER_EDGES, Intervals, spans_paper_scale
 from ..panel import Panel
 from .distribution import Distribution
-from .solver import has_stationary_law
-from .growth_model import GrowthModel
-from .process import Rounding
+from .growth_model import PAPER_SERIES, PAPER_STEPS, UNSETTLED_STEPS, GrowthModel
+from .process import Rounding, require_affordable
 
-AS_GOOD = 0.005
+FEWEST_STEPS = 125
+MARGIN = 4  # runs are this many times as long as one that seems to have forgotten its start
+KS_BOUND = 1.63  # over √n: a sample of n is further from its own distribution one time in 100
 
 Partitions = Mapping[str, Sequence[float]]
+
+
+@dataclass(frozen=True, eq=False)
+class Simulations:
+    """The final sizes of independent runs of Algorithm 1, a row for each seed."""
+
+    model: GrowthModel
+    seeds: range
+    n_steps: int
+    sizes: Floats
+
+    @classmethod
+    def of(
+        cls,
+        model: GrowthModel,
+        runs: int = 12,
+        n_series: int = PAPER_SERIES,
+        n_steps: int | None = None,
+        seed: Seed = 0,
+    ) -> "Simulations":
+        """Run from the paper's starts, by default for `steps_to_settle`.
+
+        The limits of `GrowthModel.simulate` hold for all the runs together.
+        """
+        require_affordable(runs * n_series, PAPER_STEPS if n_steps is None else n_steps)
+        seed = whole_seed(seed)
+        n_steps = steps_to_settle(model, seed) if n_steps is None else int(n_steps)
+        # Each seed owns a range, so that a sweep over seeds repeats no run.
+        seeds = range(seed * runs, (seed + 1) * runs)
+        sizes = [model.simulate(n_series, n_steps, each) for each in progress(seeds, "Runs")]
+        return cls(model, seeds, n_steps, np.array(sizes))
+
+    def quartiles(self, x: Floats) -> pd.DataFrame:
+        """The quartiles, over runs, of P(X ≥ x)."""
+        curves = [run.ccdf(x) for run in self._distributions()]
+        levels = np.quantile(curves, [0.25, 0.5, 0.75], axis=0)
+        return pd.DataFrame(levels.T, x, ["lower", "median", "upper"])
+
+    def scores(self, panel: Panel) -> pd.DataFrame:
+        """Each run's KS distance from the data and from the model's own law."""
+        columns = {
+            "KS to data": [run.ks(panel.sizes) for run in self._distributions()],
+            "KS to the model's law": [self.model.stationary().ks(run) for run in self.sizes],
+        }
+        return pd.DataFrame(columns, pd.Index(self.seeds, name="seed"))
+
+    @property
+    def settled(self) -> bool:
+        """Whether there is a stationary law, and the median run is within noise of it."""
+        distances = [self.model.stationary().ks(run) for run in self.sizes]
+        near = np.median(distances) < KS_BOUND / np.sqrt(self.sizes.shape[1])
+        return bool(near) and self.model.process.has_stationary_law
+
+    def _distributions(self) -> list[Distribution]:
+        return [Distribution.of(run, self.model.process.unit) for run in self.sizes]
+
+
+def steps_to_settle(model: GrowthModel, seed: Seed = 0) -> int:
+    """Steps enough for a run to forget its start, and at most the paper's 200,000.
+
+    A trial run doubles in length until it is within noise of the stationary law. The answer is
+    four times that length, or 1,000 where there is no law to settle to.
+    """
+    if not model.process.has_stationary_law:
+        return UNSETTLED_STEPS
+    n_steps = FEWEST_STEPS
+    while MARGIN * n_steps < PAPER_STEPS:
+        trial = model.simulate(PAPER_SERIES, n_steps, seed)
+        if model.stationary().ks(trial) < KS_BOUND / np.sqrt(PAPER_SERIES):
+            return MARGIN * n_steps
+        n_steps *= 2
+    return PAPER_STEPS
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +106,7 @@ class Variants:
     def scored(cls, models: dict[str, GrowthModel], panel: Panel, name: str) -> "Variants":
         rows = [
             {
-                "edges": " ".join(f"{edge:g}" for edge in model.intervals.edges),
+                "edges": _edges_text(model.intervals.edges),
                 "λ": model.lam,
                 "KS": model.stationary().ks(panel.sizes),
                 "tail gap": model.stationary().tail_gap(panel.sizes),
@@ -45,39 +119,6 @@ class Variants:
     @property
     def laws(self) -> dict[str, Distribution]:
         return {name: model.stationary() for name, model in self.models.items()}
-
-    @property
-    def ranking(self) -> str:
-        """A sentence on how the fit improves down the table."""
-        ks, gap = self.table["KS"].round(6), self.table["tail gap"].round(6)
-        lawless = [k for k, model in self.models.items() if not has_stationary_law(model.process)]
-        if len(lawless) == len(ks):
-            return f"No {self.table.index.name} gives the model a stationary law."
-        if ks.max() - ks.min() <= AS_GOOD:
-            return f"No {self.table.index.name} fits better than another (KS {ks.min():.3f})."
-        why = ", with no stationary law" * (ks.idxmax() in lawless)
-        return (
-            f"The KS distance is worst for {ks.idxmax()} ({ks.max():.3f}{why}), and "
-            f"{(ks <= ks.min() + AS_GOOD).idxmax()} is the first to come within {AS_GOOD} of the "
-            f"best ({ks.min():.3f}). The tail gap is least for {gap.idxmin()} ({gap.min():.2f})."
-        )
-
-
-def verdict(model: GrowthModel, panel: Panel) -> str:
-    """Two sentences on how well the paper's model fits the sizes that it was fitted to."""
-    law = model.stationary()
-    if not has_stationary_law(model.process):
-        return (
-            "The paper's model has no stationary law here, because the largest series do not "
-            "shrink on average. Simulated sizes depend on where they start and how long they run."
-        )
-    gap = law.tail_gap(panel.sizes)
-    tail = f"is off by up to a factor of {10**gap:,.1f}" if gap < 6 else "is missed altogether"
-    doubt = "" if law.status == "ok" else f" ({law.status})"
-    return (
-        f"The paper's model is within KS distance {law.ks(panel.sizes):.3f} of the data, and the "
-        f"tail {tail}{doubt}. λ = {model.lam:.3g} ({model.lam_status})."
-    )
 
 
 def divisions(panel: Panel, edges: Sequence[float] | None = None) -> Partitions:
@@ -121,34 +162,7 @@ def by_rounding(panel: Panel, edges: Sequence[float], lam: float | None = None) 
     return Variants.scored(models, panel, "rounding")
 
 
-@dataclass(frozen=True, eq=False)
-class Runs:
-    """The final sizes of independent runs of Algorithm 1, a row for each seed."""
-
-    model: GrowthModel
-    seeds: range
-    sizes: Floats
-
-    @classmethod
-    def of(cls, model: GrowthModel, runs: int, n_series: int, n_steps: int, seed: int) -> "Runs":
-        # Each seed owns a range, so that a sweep over seeds repeats no run.
-        seeds = range(seed * runs, (seed + 1) * runs)
-        sizes = [model.simulate(n_series, n_steps, each) for each in progress(seeds, "Runs")]
-        return cls(model, seeds, np.array(sizes))
-
-    def quartiles(self, x: Floats) -> pd.DataFrame:
-        """The quartiles, over runs, of P(X ≥ x)."""
-        curves = [law.ccdf(x) for law in self._laws()]
-        levels = np.quantile(curves, [0.25, 0.5, 0.75], axis=0)
-        return pd.DataFrame(levels.T, x, ["lower", "median", "upper"])
-
-    def scores(self, panel: Panel) -> pd.DataFrame:
-        """Each run's distance from the data and from the model's own law."""
-        columns = {
-            "KS to data": [law.ks(panel.sizes) for law in self._laws()],
-            "KS to the model's law": [self.model.stationary().ks(run) for run in self.sizes],
-        }
-        return pd.DataFrame(columns, pd.Index(self.seeds, name="seed"))
-
-    def _laws(self) -> list[Distribution]:
-        return [Distribution.of(run, self.model.process.unit) for run in self.sizes]
+def _edges_text(edges: Sequence[float]) -> str:
+    """The edges or, where there are more than the paper's, the first three and the last."""
+    words = [f"{edge:g}" for edge in edges]
+    return " ".join(words if len(words) <= len(PAPER_EDGES) else [*words[:3], "…", words[-1]])

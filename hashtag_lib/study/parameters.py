@@ -32,7 +32,7 @@ class Parameters(ReadOptions):
     lam: float | None = None
     rounding: Literal["down", "nearest", "random"] = "down"
     n_series: int = 5805
-    n_steps: int = 200_000
+    n_steps: int | None = None
     runs: int = 12
     # 07_beyond
     horizon: int = 7
