@@ -315,7 +315,7 @@ study.table(
 study.figure(
     "rival_laws",
     draw.rivals(curves.cumulative(tail), rivals.curves),
-    "The tail of all periods together, and each law fitted to it.",
+    "The tail of all periods together, and each law fitted to it. Laws joined by = coincide.",
 )
 
 # %% [markdown]

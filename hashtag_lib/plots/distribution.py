@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 
 from ..intervals import Intervals
 from ..stats.curves import Curve
@@ -14,19 +15,22 @@ from ..status import Status
 from . import style
 
 GUIDE = "#d55e00"
-# A legend that hides the lines behind it.
-LEGIBLE: dict[str, Any] = {"frameon": True, "framealpha": 1, "edgecolor": "none"}
+# Curves that differ by less than this share are drawn as one.
+COINCIDE = 0.02
 
 
+@style.styled
 def curve(curve: Curve, ax: Axes | None = None, **line: Any) -> Axes:
     """One curve of P(X ≥ x) on logarithmic axes; `line` goes to Matplotlib's `plot`."""
     ax = ax or style.canvas()
     line = {"color": style.DATA, "drawstyle": "steps-pre"} | line
     ax.plot(*curve, **line)
-    ax.set(xlabel="Size x", ylabel="P(X ≥ x)", xscale="log", yscale="log")
+    ax.set(xscale="log", yscale="log")
+    style.label(ax, x="{Size} x", y="Share of {series} with x or more")
     return style.log_axes(ax)
 
 
+@style.styled
 def periods(
     curves: Sequence[Curve], median: Curve, guides: Mapping[str, Curve], ax: Axes | None = None
 ) -> Axes:
@@ -43,6 +47,7 @@ def periods(
     return ax
 
 
+@style.styled
 def slopes(
     median: Curve,
     lines: Sequence[Curve],
@@ -55,22 +60,25 @@ def slopes(
     colours = style.interval_colours(intervals)
     for line, colour, (name, slope) in zip(lines, colours, table.median_slope.items(), strict=True):
         if len(line.x):
-            ax.plot(*line, "--", color=colour, linewidth=2.2, label=f"{name}: {slope:z.2f}")
-    ax.legend(title="Sizes: slope", loc="lower left", **LEGIBLE)
-    return style.mark_edges(ax, intervals)
+            ax.plot(*line, "--", color=colour, linewidth=2.2, label=f"{name}: slope {slope:z.2f}")
+    style.mark_edges(ax, intervals)
+    ax.legend(loc="lower left", frameon=True, framealpha=0.9, edgecolor="none")
+    return ax
 
 
+@style.styled
 def by_start(table: pd.DataFrame, start: float, papers: float, ax: Axes | None = None) -> Axes:
     """The tail exponent against its start, with the headline's `start` and the paper's marked."""
     ax = _exponent_in_band(table, "Tail exponent", ax)
     ax.axvline(start, color=GUIDE, linestyle="--", label=f"The headline's start, {start:g}")
     if table.index[0] <= papers <= table.index[-1] and papers != start:
         ax.axvline(papers, color=style.MODELS["paper"], linestyle="-.", label="The paper's, 100")
-    ax.set(xlabel="Start of the tail", ylabel="Tail exponent α")
-    ax.legend(**LEGIBLE)
+    style.label(ax, x="Start of the tail, in {size}", y="Tail exponent α")
+    ax.legend()
     return style.log_axes(ax, "x")
 
 
+@style.styled
 def local_exponent(
     smooth: pd.DataFrame, table: pd.DataFrame, intervals: Intervals, ax: Axes | None = None
 ) -> Axes:
@@ -83,20 +91,26 @@ def local_exponent(
             ax.plot([low, high], [row.density] * 2, color=colour, linewidth=2)
             ax.plot([np.sqrt(low * high)] * 2, [row.density_low, row.density_high], color=colour)
     ax.plot([], [], "+", color=colours[-1], markersize=10, label="In an interval, ±95%")
-    ax.set(xlabel="Size x", ylabel="Exponent α of the density")
-    ax.legend(**LEGIBLE)
+    style.label(ax, x="{Size} x", y="Exponent α of the density")
+    ax.legend()
     return style.log_axes(ax, "x")
 
 
+@style.styled
 def rivals(tail: Curve, laws: Mapping[str, Curve], ax: Axes | None = None) -> Axes:
     """The tail's own curve, and that of each law fitted to it."""
     ax = curve(tail, ax, label="Data", color=style.FAINT, linewidth=4)
     dashes = ["-", "--", ":", "-.", (0, (5, 1)), (0, (1, 3))]
     colours = [style.DATA, *sns.color_palette()]
+    drawn: list[Line2D] = []
     for (name, law), dash, colour in zip(laws.items(), dashes, colours, strict=False):
-        ax.plot(*law, linestyle=dash, color=colour, label=name, scaley=False)
-    ax.set(ylabel="P(X ≥ x), within the tail")
-    ax.legend(loc="lower left", title="Some laws may coincide")
+        same = [line for line in drawn if np.allclose(line.get_ydata(), law.share, COINCIDE, 0)]
+        if same:
+            same[0].set_label(f"{same[0].get_label()}\n= {name}")
+        else:
+            drawn += ax.plot(*law, linestyle=dash, color=colour, label=name, scaley=False)
+    style.label(ax, y="Share of the tail with x or more")
+    ax.legend(loc="lower left")
     return ax
 
 

@@ -26,6 +26,7 @@ from ..stats.population import choose, normalised, without
 from ..stats.resampling import Estimate
 from . import _cells
 from .inputs import identity, locate, with_checksum
+from .latex import latex_bytes
 from .outputs import Folder
 from .parameters import SECOND_SIDE, TYPES, Parameters
 from .tables import csv_bytes, table_views
@@ -52,7 +53,8 @@ class Study:
     def __init__(self, namespace: Mapping[str, Any]) -> None:
         _cells.watch()
         self.parameters = Parameters.among(_chosen(namespace))
-        if "data" in namespace:
+        self._has_data = "data" in namespace
+        if self._has_data:
             _ = self.window  # an input that cannot be read stops the notebook here
 
     def read(self, data: str) -> Panel:
@@ -125,11 +127,15 @@ class Study:
 
         Without `stamp` it is no figure of the data: it bears no title and stays out of the report.
         """
-        from ..plots import style
+        from ..plots import column, style
 
         if stamp:
             style.reword(drawn, **self._words)
-        figure = style.finish(drawn, self.whole.source if stamp else None)
+        source, millimetres = self.whole.source if stamp else None, self.parameters.figure_width
+        if millimetres:
+            figure = column.fit(style.finish(drawn, None), millimetres, source)
+        else:
+            figure = style.finish(drawn, source)
         images = style.render(figure, ("png", "pdf") if self.parameters.out else ("png",))
         self._save({f"figures/{name}.{suffix}": image for suffix, image in images.items()})
         width = round(figure.get_figwidth() * 96)
@@ -141,8 +147,12 @@ class Study:
         _cells.show(caption, html.escape(full), kind=kind, name=name, width=width, text=full)
 
     def table(self, name: str, table: pd.DataFrame, caption: str, digits: int = 3) -> None:
-        """Show a table rounded to `digits`, and save it in full as CSV."""
-        self._save({f"tables/{name}.csv": csv_bytes(table)})
+        """Show a table rounded to `digits`, and save it so as LaTeX, and in full as CSV."""
+        synthetic = self._has_data and self.whole.source.synthetic
+        latex = latex_bytes(
+            table, digits, name, caption + (" Synthetic data." if synthetic else "")
+        )
+        self._save({f"tables/{name}.csv": csv_bytes(table), f"tables/{name}.tex": latex})
         display(table_views(table, digits), raw=True)
         _cells.show(caption, kind="table", name=name, digits=digits)
 

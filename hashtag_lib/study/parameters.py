@@ -25,6 +25,7 @@ class Parameters(ReadOptions):
     xmin: float | None = None
     size_label: str | None = None
     series_label: str | None = None
+    figure_width: float | None = None
     # 02_classification
     cycle: int | None = None
     shuffles: int = 999
@@ -83,8 +84,9 @@ COMMON: tuple[str, ...] = (
     "seed",
     "out",
 )
-COMMON += ("size_label", "series_label")
+COMMON += ("size_label", "series_label", "figure_width")
 RANGES = {
+    "figure_width": (70, 300),
     "seed": (0, 2**32 - 1),
     "cycle": (2, 10_000),
     "shuffles": (39, 100_000),
