@@ -187,10 +187,6 @@ def knee_of(panel: Panel, xmin: float) -> float:
     return max(knee, (first_reaching(xmin, panel.grain) + 2) * panel.grain)
 
 
-def bend_sums(panel: Panel, xmin: float, knee: float) -> Sums:
-    return exponent_sums(panel, knee).minus(exponent_sums(panel, xmin, knee))
-
-
 def _not_negative(found: Estimate) -> Estimate:
     """An endless tail has a positive exponent, whatever a symmetric interval allows."""
     return replace(found, low=0.0) if found.low < 0 else found

@@ -43,9 +43,8 @@ class Grid(NamedTuple):
         """Rounded, with the columns x, x_low and x_high shown as one."""
         columns = []
         if _has_labels(table):
-            index = table.index.to_frame(allow_duplicates=True)
             for at, name in enumerate(table.index.names):
-                columns.append((name or "", index.iloc[:, at].astype(str).tolist()))
+                columns.append((name or "", list(table.index.get_level_values(at).astype(str))))
         labels = len(columns)
         paired = [name for name in table if f"{name}_low" in table and f"{name}_high" in table]
         ends = {f"{name}_{end}" for name in paired for end in ("low", "high")}
