@@ -39,7 +39,7 @@ _PLAIN = re.compile(r"[ -~À-ÏÑ-Ýß-ïñ-ýÿ–—‘’“”…±²³]")
 def latex_bytes(table: pd.DataFrame, digits: int, name: str, caption: str) -> bytes:
     """The table within one column where it fits, and otherwise across the page."""
     grid = Grid.of(table, digits)
-    lengths = [max(map(len, column)) + 2 for column in zip(grid.headings, *grid.rows, strict=True)]
+    lengths = [max(map(_width, column)) + 2 for column in zip(grid.headings, *grid.rows, strict=True)]
     environment = "table" if sum(lengths) <= COLUMN else "table*"
     if sum(lengths) <= PAGE:
         layout = "".join("r" if kind == "number" else "l" for kind in grid.kinds())
@@ -79,9 +79,14 @@ def escaped(text: str) -> str:
             return _SYMBOLS.get(sign, sign)
         if not sign.isprintable():
             return " "
-        return rf"\ifdefined\Umathcode {sign}\else{{[U+{ord(sign):04X}]}}\fi{{}}"
+        return rf"\ifdefined\Umathcode {sign}\else{{[U+{ord(sign):04X}]}}\fi\allowbreak{{}}"
 
     return "".join(map(character, text))
+
+
+def _width(text: str) -> int:
+    """In characters, of which a code point takes ten."""
+    return sum(1 if sign in _SYMBOLS or _PLAIN.match(sign) else 10 for sign in text)
 
 
 def _cell(text: str) -> str:
@@ -92,8 +97,8 @@ def _wrapping_columns(grid: Grid) -> str:
     """Paragraph columns that share the line. Each gets its longest word, and a part of the rest."""
     needs = []
     for heading, *cells in zip(grid.headings, *grid.rows, strict=True):
-        longest_word = max(map(len, " ".join([heading, *cells]).split()), default=0)
-        needs.append(2 + max(longest_word, 0.6 * min(max(map(len, cells), default=0), 60)))
+        longest_word = max(map(_width, " ".join([heading, *cells]).split()), default=0)
+        needs.append(2 + max(min(longest_word, 20), 0.6 * min(max(map(len, cells), default=0), 60)))
     return "".join(
         rf"p{{\dimexpr{need / sum(needs) - 0.001:.3f}\linewidth-2\tabcolsep\relax}}"
         for need in needs
