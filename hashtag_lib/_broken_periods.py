@@ -14,7 +14,7 @@ from ._calendar import hours_in, natural_cycle
 # The shares of what is expected, below which a period falls short. Rows get more room, because a
 # source that moves its cut from 8 to 12 loses a third of them and little else.
 TIME, TIME_AT_AN_END, VOLUME, ROWS = 0.9, 0.98, 0.75, 0.6
-SCATTERS = 4  # standard deviations
+SCATTERS, SCATTERS_AT_AN_END = 4.5, 3  # standard deviations; collections start and stop midway
 NEIGHBOURS = 14  # on each side, so an outage of over 7 periods counts as a change of level
 FEWEST_ROWS = 10  # with fewer, a dip is as likely the series' own doing
 
@@ -34,12 +34,11 @@ def shortfalls(periods: pd.DataFrame, step: str) -> pd.Series:
     NaN where a period is not to be judged.
     """
     cover = periods["cover"] / periods["cover"].max()
-    at_an_end = cover.index.isin([cover.first_valid_index(), cover.last_valid_index()])
-    part = cover < np.where(at_an_end, TIME_AT_AN_END, TIME)
+    part = cover < np.where(_at_an_end(cover), TIME_AT_AN_END, TIME)
     found = pd.Series("", periods.index).mask(part, f"only part of the {step} was recorded")
 
     rows, volume = (periods[column].mask(part) for column in ("rows", "volume"))
-    usual_rows = rows.dropna().rolling(2 * NEIGHBOURS + 1, center=True, min_periods=1).median()
+    usual_rows = _running_median(rows.dropna())
     # The least scatter to allow for: that of counting rows, and more if few periods show the rest.
     counting = usual_rows.where(usual_rows >= FEWEST_ROWS).reindex(rows.index) ** -0.5
     unseen = max(3 / np.sqrt(max(rows.count(), 1)), 0.5)
@@ -54,18 +53,18 @@ def _dips(amounts: pd.Series, step: str, share: float, least_scatter: pd.Series)
     cycle = natural_cycle(step) or 7  # numbered periods are often days
     logs = _without_trend_or_cycle(np.log(amounts.where(amounts > 0)), cycle)
     seen = logs.dropna()
-    before, after = (
-        side.shift().rolling(NEIGHBOURS, min_periods=4).median() for side in (seen, seen[::-1])
-    )
     # The lower side sets the level, so that a lasting rise or fall is no dip.
-    shortfall = (np.fmin(before, after[::-1]).fillna(seen.median()) - seen).reindex(logs.index)
-    about_level = seen - seen.rolling(2 * NEIGHBOURS + 1, center=True, min_periods=1).median()
-    scatter = np.maximum(least_scatter, median_abs_deviation(about_level, scale="normal"))
-    short = shortfall > np.maximum(-np.log(share), SCATTERS * scatter)
+    sides = pd.DataFrame({"before": _level_before(seen), "after": _level_before(seen[::-1])[::-1]})
+    shortfall = (sides.min(axis=1).fillna(seen.median()) - seen).reindex(logs.index)
+    scatter = median_abs_deviation(seen - _running_median(seen), scale="normal")
+    scatters = np.where(_at_an_end(logs), SCATTERS_AT_AN_END, SCATTERS)
+    short = shortfall > np.maximum(-np.log(share), scatters * np.maximum(scatter, least_scatter))
 
+    # A fall that comes back every day, week or year is no fault.
+    fall = (sides.max(axis=1) - seen).reindex(logs.index)
     week = round(168 / hours_in(step))
     for lag in {cycle, week} - {0, 1}:
-        short &= ~(_in_other_cycles(shortfall, lag).median(axis=1) > shortfall / 2)
+        short &= ~(_in_other_cycles(fall, lag).median(axis=1) > shortfall / 2)
     if week > 1 and isinstance(logs.index, pd.DatetimeIndex):
         only_weekend = (logs.index.day_of_week >= 5) & _in_other_cycles(logs, week).isna().all(
             axis=1
@@ -76,15 +75,27 @@ def _dips(amounts: pd.Series, step: str, share: float, least_scatter: pd.Series)
 
 
 def _without_trend_or_cycle(logs: pd.Series, cycle: int) -> pd.Series:
-    """Less a steady rate of growth, and less each phase's usual offset if three others show it."""
+    """Less a steady rate of growth, and less each phase's usual offset if four cycles show it."""
     lag = cycle if logs.diff(cycle).count() >= cycle else 1
     growth = logs.diff(lag).median() / lag if logs.diff(lag).any() else 0
     logs = logs - growth * np.arange(len(logs))
-    level = logs.rolling(cycle, center=True, min_periods=1).median()
-    # Near an end the level would rest on part of a cycle, so the nearest whole one stands in.
-    level = level.iloc[cycle // 2 : -(cycle // 2)].reindex(logs.index).ffill().bfill()
-    offsets = _in_other_cycles(logs - level, cycle)
-    return logs - offsets.median(axis=1).where(offsets.count(axis=1) >= 3, 0)
+    about_level = logs - _running_median(logs, max(NEIGHBOURS, cycle))
+    offsets = _in_other_cycles(about_level, cycle).assign(own=about_level)
+    return logs - offsets.median(axis=1).where(offsets.count(axis=1) >= 4, 0)
+
+
+def _level_before(logs: pd.Series) -> pd.Series:
+    """The higher median of the last few periods and the last many: an outage may fill the few."""
+    few, many = (logs.shift().rolling(n, min_periods=4).median() for n in (5, NEIGHBOURS))
+    return np.fmax(few, many)
+
+
+def _running_median(values: pd.Series, each_side: int = NEIGHBOURS) -> pd.Series:
+    return values.rolling(2 * each_side + 1, center=True, min_periods=1).median()
+
+
+def _at_an_end(values: pd.Series) -> Flags:
+    return values.index.isin([values.first_valid_index(), values.last_valid_index()])
 
 
 def _in_other_cycles(values: pd.Series, cycle: int) -> pd.DataFrame:

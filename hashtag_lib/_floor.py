@@ -82,14 +82,16 @@ def _small_ones_leave(small: Flags, leaves: Flags) -> bool:
 def _stops_short(sizes: Floats) -> bool:
     """Whether sorted sizes are still common at their lower end, and do not thin out towards it.
 
-    The smallest few fill a band of log size. The next band of that width may hold twice as many.
+    The smallest few fill a band of log size. The next band of that width holds not many more.
     """
     band = min(BAND, len(sizes) // 4)
     in_first = np.searchsorted(sizes, sizes[band - 1], side="right")
     if in_first == len(sizes):
         return False
-    in_both = np.searchsorted(sizes, sizes[in_first] ** 2 / sizes[0] * (1 - 1e-9))
-    return bool(in_both - in_first <= 2 * in_first)
+    first_ends = sizes[in_first]
+    half_a_step = (first_ends - sizes[in_first - 1]) / 2  # counts fall on the bands' very ends
+    in_both = np.searchsorted(sizes, first_ends**2 / sizes[0] - half_a_step)
+    return bool(in_both - in_first <= 2.5 * in_first)
 
 
 def _without_strays(sizes: Floats, most: int, may_be_cut: bool) -> Floats:
@@ -98,8 +100,8 @@ def _without_strays(sizes: Floats, most: int, may_be_cut: bool) -> Floats:
         return sizes
     for strays in range(most, 0, -1):
         rest = sizes[strays:]
-        gap = rest[0] / sizes[strays - 1]
-        alone = gap > rest[BAND] / rest[0]
-        if alone and (gap > FAR_BELOW or (may_be_cut and _stops_short(rest))):
+        gap, band = rest[0] / sizes[strays - 1], rest[BAND] / rest[0]
+        below_a_cut = may_be_cut and gap > band**3 and _stops_short(rest)
+        if below_a_cut or gap > FAR_BELOW * band:
             return rest
     return sizes

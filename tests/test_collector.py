@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 import threading
@@ -60,7 +61,7 @@ def mastodon(request):
             return 404, {"error": "Record not found"}, {}
         return 200, {"id": query["acct"], "acct": query["acct"]}, {}
     user = request.path.split("/")[-2]
-    page = [p for p in timeline(user) if p[0] < int(query.get("max_id", 1e9))][:40]
+    page = [p for p in timeline(user) if p[0] < int(query.get("max_id", 2**63))][:40]
     statuses = [
         {
             "id": str(id_),
@@ -286,6 +287,69 @@ def test_an_ordinary_weibo_key_s_five_posts_are_not_a_timeline(stops):
 def test_mastodon_s_empty_or_partial_timelines_are_refusals(account, message, stops):
     with serving(except_for({1: (200, {"id": "101", **account}, {})}, mastodon)) as server:
         stops(message, "mastodon", server)
+
+
+def test_mastodon_s_limit_on_paging_is_kept(run, pauses):
+    with serving(mastodon) as server:
+        run("mastodon", server)
+    assert 300 * min(pauses[1:]) > 15 * 60
+
+
+def test_mastodon_starts_at_the_window_s_end_only_if_ids_tell_the_time(run, lines, monkeypatch):
+    early = ["--start", "2024-03-01", "--end", "2024-03-01"]
+    with serving(mastodon) as opaque:
+        run("mastodon", opaque, *early, "--out", "opaque.jsonl")
+
+    def timed(user):
+        return [((int(at.timestamp()) * 1000 << 16) + int(user), at, "tag") for at in TIMES]
+
+    monkeypatch.setattr(sys.modules[__name__], "timeline", timed)
+    with serving(mastodon) as server:
+        run("mastodon", server, *early)
+    assert len(lines()) == 2 * 48
+    assert (len(server.requests), len(opaque.requests)) == (2 * 5, 2 * 14)
+
+
+def test_an_account_that_blocks_the_token_s_owner_is_not_saved_as_silent(run, stops, lines):
+    def empty(statuses):
+        account = {"id": "101", "acct": "101", "statuses_count": statuses}
+        return except_for({1: (200, account, {}), 2: (200, [], {})}, mastodon)
+
+    with serving(empty(480)) as server:
+        stops("101: .*block the token's owner", "mastodon", server, "--out", "blocked.jsonl")
+    with serving(empty(0)) as server:
+        run("mastodon", server)
+    assert len(lines()) == WANTED / 2
+
+
+@pytest.mark.parametrize("code", [10003, 10010, 10011])
+def test_weibo_s_passing_faults_are_tried_again(code, run, lines):
+    with serving(except_for({2: (400, {"error_code": code}, {})}, weibo)) as server:
+        run("weibo", server)
+    assert len(lines()) == WANTED
+
+
+def test_bluesky_users_who_opt_out_are_not_saved(run, stops, lines, tmp_path):
+    labels = [{"val": "!no-unauthenticated"}]
+    record = {"createdAt": "2024-03-05T00:00:00Z", "text": "unseen"}
+    hidden = {"uri": "at://x", "author": {"did": "did:plc:x", "labels": labels}, "record": record}
+
+    def labelled(request):
+        status, body, headers = bluesky(request)
+        for item in body["feed"]:
+            if request.query["actor"] == "101":
+                item["post"]["author"]["labels"] = labels
+            item["reply"] = {"parent": hidden}
+            item["post"]["embed"] = {"record": hidden}
+        reason = {"$type": "app.bsky.feed.defs#reasonRepost", "indexedAt": record["createdAt"]}
+        body["feed"].insert(0, {"post": hidden, "reason": reason | {"by": {"did": "did:plc:202"}}})
+        return status, body, headers
+
+    with serving(labelled) as server:
+        stops("101: .*not signed in", "bluesky", server)
+        run("bluesky", server, "--skip-refused")
+    assert len(lines()) == WANTED / 2
+    assert not re.search("unseen|did:plc:(x|101)", (tmp_path / "posts.jsonl").read_text())
 
 
 def test_a_cursor_that_stands_still_is_not_followed_for_ever(stops):

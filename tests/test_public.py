@@ -20,11 +20,11 @@ FILES = {
 @pytest.mark.parametrize(
     ("name", "usable", "missing", "floor", "persistent", "in_window"),
     [
-        ("twitter-covid", 29, 0, 10, 3575, 3575),
-        ("twitter-covid-autumn", 29, 0, 8, 1179, 1179),
+        ("twitter-covid", 29, 0, 11, 3519, 3519),
+        ("twitter-covid-autumn", 29, 0, 10, 1086, 1086),
         ("stackexchange-math", 88, 2, 1, 1, 585),
         ("gut-microbiome", 116, 34, 1, 133, 194),
-        ("fortune-500", 24, 0, 2429.7, 137, 137),
+        ("fortune-500", 24, 0, 5575.4, 75, 75),
         ("us-baby-names", 138, 0, 5, 928, 8525),
     ],
 )
@@ -70,8 +70,15 @@ def upstream(tmp_path, monkeypatch):
     monkeypatch.setattr(cache, "folder", lambda: tmp_path / "cache")
     monkeypatch.delenv("HASHTAG_LIB_DATA", raising=False)
     monkeypatch.setenv("no_proxy", "*")
-    state = SimpleNamespace(fault=None)
-    with serving(lambda r: state.fault or (200, FILES[r.path.split("/")[-1]], {})) as server:
+    state = SimpleNamespace(fault=None, first=[], pauses=[])
+    monkeypatch.setattr(public, "time", SimpleNamespace(sleep=state.pauses.append))
+
+    def answer(request):
+        if state.first:
+            return state.first.pop(0)
+        return state.fault or (200, FILES[request.path.split("/")[-1]], {})
+
+    with serving(answer) as server:
         monkeypatch.setattr(public, "HOST", server.url)
         state.requests = server.requests
         yield state
@@ -93,13 +100,27 @@ def test_a_damaged_download_is_fetched_again(upstream):
 
 @pytest.mark.parametrize(
     ("fault", "message"),
-    [((200, b"<html>", {}), "SHA-256"), ((404, b"", {}), "HTTPError"), (HANG_UP, "connection")],
+    [((200, b"<html>", {}), "SHA-256"), ((404, b"", {}), "HTTP 404"), (HANG_UP, "connection")],
 )
 def test_a_failed_download_gets_a_message_and_leaves_nothing(upstream, fault, message):
     upstream.fault = fault
     with pytest.raises(hl.InputError, match=f"{message}.*HASHTAG_LIB_DATA"):
         hl.load("twitter-covid")
     assert not [path for path in cache.folder().rglob("*") if path.is_file()]
+
+
+def test_a_busy_host_is_given_time(upstream):
+    upstream.first = [(429, b"", {"Retry-After": "45"}), (429, b"", {}), (503, b"", {})]
+    assert hl.load("twitter-covid").sizes.sum() == 61
+    assert upstream.pauses == [45, 2, 4]
+
+
+@pytest.mark.parametrize(("headers", "requests"), [({}, 7), ({"Retry-After": "3600"}, 1)])
+def test_a_host_that_stays_busy_is_not_blamed_on_the_connection(upstream, headers, requests):
+    upstream.fault = 429, b"", headers
+    with pytest.raises(hl.InputError, match="HTTP 429.*limits anonymous downloads"):
+        hl.load("twitter-covid")
+    assert len(upstream.requests) == requests
 
 
 def test_a_local_copy_is_checked_and_never_written_to(upstream, tmp_path, monkeypatch):

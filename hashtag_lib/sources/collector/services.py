@@ -11,6 +11,10 @@ from .client import Busy, Client, Judge, Refused
 
 Json = dict[str, Any]
 
+WEIBO_PASSING_FAULTS = ("10001", "10002", "10003", "10009", "10010", "10011")
+WEIBO_QUOTAS = ("10022", "10023", "10024")
+ID_SLACK = 60_000  # milliseconds by which a Mastodon id's time may differ from its post's
+
 
 class Post(NamedTuple):
     key: str
@@ -64,7 +68,7 @@ def _weibo_judge(status: int, body: Any) -> type[Exception] | None:
     if not (isinstance(body, dict) and "error_code" in body):
         return None
     code = str(body["error_code"])
-    if code in ("10001", "10002", "10009", "10022", "10023", "10024"):  # faults and quotas
+    if code in WEIBO_PASSING_FAULTS or code in WEIBO_QUOTAS:
         return Busy
     return Refused if code in ("20003", "21335") else InputError  # unknown, or not the key's owner
 
@@ -119,17 +123,33 @@ def _mastodon(client: Client, user: str, cursor: Json, span: Span) -> Page:
             raise Refused("The account is suspended.")
         if "@" in account["acct"]:
             raise Refused("The account lives on another server: collect it with that --host.")
-        return Page([], {"account": account["id"], "query": {"limit": 40}})
+        has_posts = account.get("statuses_count") != 0
+        return Page([], {"account": account["id"], "has_posts": has_posts, "query": {"limit": 40}})
     path = f"/api/v1/accounts/{quote(str(cursor['account']), safe='')}/statuses"
     body, next_page = client.get(path, cursor["query"])
     if not isinstance(body, list):
         raise TypeError
+    first_page = "max_id" not in cursor["query"]
+    if first_page and not body and client.token and cursor.get("has_posts"):
+        raise Refused("The account shows none of its posts: it may block the token's owner.")
+    if first_page and next_page and body and all(map(_id_tells_time, body)):
+        # So the newer posts can be passed over without reading them.
+        at_the_end = (int(span.stop.timestamp() * 1000) + ID_SLACK) << 16
+        next_page["max_id"] = str(min(int(body[-1]["id"]), at_the_end))
     posts = [
         Post(status["id"], _time(status["created_at"]), status)
         for status in body
         if status.get("visibility") not in ("private", "direct")  # which a token can reveal
     ]
     return Page(posts, None if next_page is None else {**cursor, "query": next_page})
+
+
+def _id_tells_time(status: Json) -> bool:
+    """Mastodon's ids are milliseconds followed by 16 bits, though its API promises no such thing."""
+    time = _time(status["created_at"])
+    if time is None or not str(status["id"]).isdecimal():
+        return False
+    return abs((int(status["id"]) >> 16) - time.timestamp() * 1000) < ID_SLACK
 
 
 def _bluesky(client: Client, user: str, cursor: Json, span: Span) -> Page:
@@ -139,11 +159,35 @@ def _bluesky(client: Client, user: str, cursor: Json, span: Span) -> Page:
     for item in body["feed"]:
         key, time = item["post"]["uri"], item["post"]["record"].get("createdAt")
         reason = item.get("reason", {})
+        user_profile = item["post"].get("author", {})
         if reason.get("$type") == "app.bsky.feed.defs#reasonRepost":
             key, time = f"{key} {reason['by']['did']}", reason["indexedAt"]
-        posts.append(Post(key, _time(time), item))
+            user_profile = reason["by"]
+        if _opts_out(user_profile):
+            raise Refused("The account asks not to be shown to readers who are not signed in.")
+        if not _opts_out(item["post"]):
+            posts.append(Post(key, _time(time), _without_opted_out(item)))
     # A page can be empty and still have a cursor, when all its posts are hidden.
     return Page(posts, {"cursor": body["cursor"]} if body.get("cursor") else None)
+
+
+def _opts_out(view: Json) -> bool:
+    """Whether a profile, a post or its author bears the label that Bluesky leaves to clients."""
+    labels = view.get("labels")
+    if isinstance(labels, list) and any(
+        label.get("val") == "!no-unauthenticated" and not label.get("neg") for label in labels
+    ):
+        return True
+    return isinstance(view.get("author"), dict) and _opts_out(view["author"])
+
+
+def _without_opted_out(part: Any) -> Any:
+    """With a blank for each such post or profile that an item quotes or replies to."""
+    if isinstance(part, list):
+        return [_without_opted_out(each) for each in part]
+    if not isinstance(part, dict):
+        return part
+    return {} if _opts_out(part) else {k: _without_opted_out(v) for k, v in part.items()}
 
 
 _WEIBO = Service(
@@ -165,7 +209,7 @@ SERVICES = {
         _mastodon,
         lambda status, body: Refused if status in (404, 410) else None,
         host=None,
-        rate=1,
+        rate=0.33,  # it allows 300 requests for later pages in 15 minutes
         token_variable="MASTODON_TOKEN",
     ),
     "bluesky": Service(
