@@ -82,13 +82,14 @@ def poisson_rebirth(n, rng):
     return np.maximum(process.floor, rng.poisson(process.lam, n))
 
 
+@np.errstate(over="ignore")  # a runaway series may become infinite
 def algorithm_1(x, steps, growth=growth_by_size, rebirth=poisson_rebirth):
     rng = np.random.default_rng(chosen.seed)
     for _ in range(steps):
-        x = np.minimum(growth(x, rng), 1e100)  # the cap keeps a runaway series finite
+        x = growth(x, rng)
         fallen = x < process.floor
         x[fallen] = rebirth(fallen.sum(), rng)
-    return x
+    return x * process.unit
 
 
 # %% [markdown]
@@ -107,7 +108,7 @@ def summary(samples):
 
 
 newborn = np.full(4000, process.floor)
-plain = algorithm_1(newborn, 200) * process.unit
+plain = algorithm_1(newborn, 200)
 compiled = model.simulate(n_steps=200, seed=chosen.seed, start=newborn * process.unit)
 gap = Distribution.of(plain, process.unit).ks(compiled)
 print(f"Largest gap between the loop's curve and the library's: {gap:.3f}")
@@ -132,8 +133,8 @@ all_rates = np.concatenate(process.pools)
 summary(
     {
         "the paper's rules": plain,
-        "my_rebirth": algorithm_1(newborn, 200, rebirth=my_rebirth) * process.unit,
-        "my_growth": algorithm_1(newborn, 200, growth=my_growth) * process.unit,
+        "my_rebirth": algorithm_1(newborn, 200, rebirth=my_rebirth),
+        "my_growth": algorithm_1(newborn, 200, growth=my_growth),
     }
 )
 
@@ -182,10 +183,11 @@ print("The library:           ", stationary_law(tiny).ccdf([1, 2, 4]).round(6))
 # %%
 def distance(mean_at_rebirth):
     trial = hl.GrowthModel.fit(kept, intervals.edges, mean_at_rebirth, chosen.rounding)
-    return np.abs(trial.stationary().ccdf(observed.x) - observed.share).max()
+    return np.abs(trial.stationary().ccdf(x) - observed.at(x)).max()
 
 
 observed = cumulative(kept.sizes)
+x = np.r_[observed.x, observed.x + process.unit]  # both sides of each step in the data's curve
 tried = np.geomspace(kept.floor / 10, np.quantile(kept.sizes, 0.75), 6)
 distances = [distance(each) for each in tried]
 print(f"Best of 6:   λ = {tried[np.argmin(distances)]:.3g}, distance {min(distances):.3f}")
@@ -251,8 +253,8 @@ for name, panel in [("True order", kept), ("Shuffled", shuffled)]:
 
 # %% [markdown]
 # So a good fit supports the dynamics only if it is better than the shuffles' fits. The library
-# tries up to 19, and the data must beat them all. It compares the gap in $\log_{10}$ short of the
-# top 1% of sizes, where sampling noise would drown any difference.
+# tries up to 19, and the data must beat them all. It compares the **trimmed gap**: the tail gap
+# without the top 1% of sizes, where sampling noise would drown any difference.
 
 # %%
 tested = against_shuffled(kept, intervals.edges, chosen.lam, chosen.rounding, chosen.seed)
@@ -262,12 +264,14 @@ SCORES = (
     "KS is the largest gap between the model's P(X ≥ x) and the data's. The tail gap is the "
     "largest in log10, as far as 100 observations remain: 0.3 is a factor of 2. Less is better."
 )
+UNSETTLED = "A model that settles to no distribution is scored after 1,000 steps."
 study.finding(words.fit(tested))
 study.table(
     "shuffled_fit",
     tested.table,
     f"The model's fit to the data, and its median fit to {len(tested.shuffled)} copies with their "
-    f"periods shuffled. {SCORES} With one interval, all sizes grow alike.",
+    f"periods shuffled. {SCORES} The trimmed gap also leaves out the top 1% of sizes. With one "
+    f"interval, all sizes grow alike. {UNSETTLED}",
 )
 
 # %% [markdown]
@@ -287,7 +291,7 @@ study.table(
     "table2_divisions",
     divided.table,
     "Table 2 of the paper. The model under each division of the sizes into intervals, with its "
-    f"mean size at rebirth λ. {SCORES} A model with no stationary law is scored after 1,000 steps.",
+    f"mean size at rebirth λ. {SCORES} {UNSETTLED}",
 )
 study.figure(
     "fig8_divisions",

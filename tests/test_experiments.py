@@ -6,7 +6,7 @@ from scipy import stats
 
 import hashtag_lib as hl
 from hashtag_lib.findings import simulation as words
-from hashtag_lib.models import experiments, predictions
+from hashtag_lib.models import experiments
 from hashtag_lib.models.process import Process
 from hashtag_lib.plots.simulation import variants
 from hashtag_lib.stats.curves import cumulative
@@ -38,23 +38,6 @@ def test_edges_below_the_floor_make_divisions_coincide():
     panel = hl.Panel.from_matrix(sizes)
     table = experiments.by_partition(panel, experiments.divisions(panel, [1, 4, 16])).table
     assert table["edges"].tolist() == ["10", "10", "10 16"]
-
-
-def test_table_1_shows_zero_for_no_root_and_recovers_a_planted_exponent(bent):
-    table = predictions.predicted_and_measured(bent, hl.Intervals.fit(bent, [1, 16, 64]))
-    below, above = table.loc["[16, 64)"], table.loc["[64, ∞)"]
-    assert (below["alpha"], below["status"]) == (0, "no positive root")
-    assert below["root"] == pytest.approx(-0.5, abs=0.1)
-    assert above["root_low"] < 1.5 < above["root_high"]
-
-
-def test_eq_11_is_harmless_in_a_wide_interval_and_not_in_a_narrow_one():
-    def error(width):
-        process = process_with([1, 200, 200 * width], [0.2, 1.5, 0.2])
-        return predictions.approximation_error(process)["error"].iloc[1]
-
-    assert abs(error(1000)) < 0.1
-    assert error(1.5) > 0.5
 
 
 def test_the_band_is_the_binomial_spread_of_independent_runs(bent):

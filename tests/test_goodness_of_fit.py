@@ -20,7 +20,7 @@ def test_the_paper_s_own_dynamics_beat_their_shuffles(planted):
     assert (len(planted.shuffled), planted.fit_as_well) == (19, 0)
     fit = words.fit(planted)
     assert (fit.verdict, fit.topic, fit.numbers["fit_p"]) == ("yes", "fit", 0.05)
-    assert "This fit beats" in fit.test
+    assert "this fit beats" in fit.test
 
 
 def test_a_good_fit_without_dynamics_is_no_evidence():
@@ -39,7 +39,7 @@ def test_a_good_fit_without_dynamics_is_no_evidence():
         (0.824, 1.9, "no", "does not reproduce"),
         (0.04, 0.85, "partly", "misses the tail"),
         (0.04, np.inf, "partly", "over a million"),
-        (0.08, 0.1, "yes", "roughly"),
+        (0.08, 0.1, "partly", "roughly"),
         (0.02, 0.1, "yes", "closely"),
     ],
 )
@@ -59,6 +59,13 @@ def test_size_dependence_must_help_and_by_more_than_in_the_shuffles(
     shuffled = [Scores(0.03, 0.2, 0.2, 2.0)] * 19
     found = replace(planted, scores=Scores(0.01, 0.1, 0.1, undivided_gap), shuffled=shuffled)
     assert words.size_dependence(found).verdict == verdict
+
+
+def test_a_misfit_that_few_series_could_explain_is_unclear(planted):
+    few = planted.panel.select(np.arange(planted.panel.n_series) < 40)
+    found = replace(planted, panel=few, scores=planted.scores._replace(ks=0.15))
+    assert words.fit(found).verdict == "unclear"
+    assert words.fit(replace(found, panel=planted.panel)).verdict == "no"
 
 
 def test_no_stationary_law_is_a_plain_no():

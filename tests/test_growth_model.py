@@ -119,6 +119,16 @@ def test_growth_without_end_has_no_stationary_law():
     assert law.ks(model.steps.before) == 1
 
 
+@pytest.mark.parametrize("unit", [1e-20, 1e20])
+@pytest.mark.filterwarnings("error")
+def test_runaway_sizes_are_scored_in_any_unit(unit):
+    sizes = np.random.default_rng(0).uniform(1, 9, (40, 1)) * [1, 30, 900] * unit
+    model = hl.GrowthModel.fit(hl.Panel.from_matrix(sizes))
+    assert model.stationary().ks(sizes) == 1
+    assert model.stationary().sample(5).min() > sizes.max()
+    assert model.simulate(100, 200).min() > 1e200
+
+
 def test_sizes_that_are_not_counts_give_the_same_model_on_any_scale():
     sizes = lives(n_series=500) * np.random.default_rng(0).uniform(1, 1.1, (500, 29))
     laws = [

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from ..stats.shuffles import LEVEL, MIN_PERIODS
 from .record import Finding, Verdict, p_text
 
 if TYPE_CHECKING:
@@ -12,76 +13,55 @@ if TYPE_CHECKING:
     from ..panel import Panel
 
 CLOSE_KS, ROUGH_KS = 0.05, 0.1
-CLOSE_FACTOR = 2
+KS_BY_CHANCE = 1.36  # over √n, for n series: sampling alone passes it one time in 20
+CLOSE_TAIL_GAP = 0.3  # a factor of 2
 HELPS = 1.5  # size dependence must make the gap this many times smaller
-SIGNIFICANT = 0.05
-FEWEST_SERIES = 30
 # Measured for both tests by benchmarks/calibration_fit.py.
 POWER = (
     "The test can miss. Where the model is true, it succeeds 19 times in 20 given 5,805 series "
     "over 29 periods, but is weak given 500 series, and succeeds only half the time."
 )
 
-_FIT_QUESTION = "Does the paper's model rebuild the distribution of sizes?"
+_TOO_SLOW = "Sizes move too slowly for the model's distribution to be solved reliably."
 _WHY_NO_LAW = "the largest series do not shrink on average"
 
 
 def fit(found: GoodnessOfFit) -> Finding:
     """Whether the model's law matches the data, and by more than it does without dynamics."""
+    question = "Does the paper's model rebuild the distribution of sizes?"
     model, scores = found.model, found.scores
-    p = found.p_value(found.fit_as_well)
-    numbers = {"lam": model.lam, "ks": scores.ks, "tail_gap": scores.tail_gap, "fit_p": p}
+    numbers = {"lam": model.lam, "ks": scores.ks, "tail_gap": scores.tail_gap, "fit_p": found.fit_p}
     evidence = "fig6_simulation", "shuffled_fit"
     if not model.process.has_stationary_law:
         claim = f"The model settles to no distribution here, because {_WHY_NO_LAW}."
         caution = "Its simulated sizes depend on where they start and on how long they run."
-        return Finding(_FIT_QUESTION, claim, "no", "", caution, numbers, evidence, "fit")
+        return Finding(question, claim, "no", "", caution, numbers, evidence, "fit")
 
-    tail_fits = 10 ** min(scores.tail_gap, 6) <= CLOSE_FACTOR
-    verdict: Verdict = "partly"
-    if scores.ks > ROUGH_KS:
-        verdict, match = "no", "does not reproduce the distribution of sizes"
-    elif not tail_fits:
-        match = "comes near the bulk of the sizes, but misses the tail"
-    else:
-        match = f"matches the sizes {'closely' if scores.ks <= CLOSE_KS else 'roughly'}"
-        if p <= SIGNIFICANT:
-            verdict, match = "yes", f"{match}, and better than without dynamics"
-        else:
-            match += ", but that is no evidence for its dynamics"
+    verdict, match = _match(found)
     claim = (
         f"The model {match}. It gets the share of series above a size wrong by as much as "
         f"{scores.ks:.3f} (the KS distance: 0 is perfect and 1 the worst), and in proportion by "
         f"{_factor(scores.tail_gap)} as far as can be checked."
     )
-
-    test = ""
-    if found.shuffled:
-        outcome = "beats" if p <= SIGNIFICANT else "does not beat"
-        typical = found.table.loc["shuffled", "gap below the top 1%"]
-        test = (
-            f"This fit {outcome} the fit to the same data without dynamics, their periods "
-            f"shuffled: below the top 1% of sizes it is off by {_factor(scores.gap)}, and that one "
-            f"by {_factor(typical)} ({found.fit_as_well} of {len(found.shuffled)} shuffles fit as "
-            f"well, {p_text(p)})."
-        )
-
-    doubt = _doubt(found)
-    cautions = [doubt, "The largest sizes are too few to check, and may be further off."]
-    if p > SIGNIFICANT and verdict != "no":
-        cautions.append(POWER)
+    cautions = ["The largest sizes are too few to check, and may be further off."]
+    if found.fit_p > LEVEL and verdict != "no":
+        cautions.append(_power(found))
     if model.lam_status.startswith("not determined"):
-        cautions.append(f"The mean size at rebirth, λ = {model.lam:,.3g}, is {model.lam_status}.")
-    caution = " ".join(filter(None, cautions))
-    verdict = "unclear" if doubt else verdict
-    return Finding(_FIT_QUESTION, claim, verdict, test, caution, numbers, evidence, "fit")
+        cautions.append(f"The mean size at rebirth, λ = {model.lam:.3g}, is {model.lam_status}.")
+    if not model.stationary().status.reliable:
+        verdict, cautions = "unclear", [_TOO_SLOW]
+    elif verdict == "no" and scores.ks < KS_BY_CHANCE / found.panel.n_series**0.5:
+        verdict = "unclear"
+        cautions.insert(0, f"With only {found.panel.n_series} series, that could be chance.")
+    test, caution = _against_shuffles(found), " ".join(cautions)
+    return Finding(question, claim, verdict, test, caution, numbers, evidence, "fit")
 
 
 def size_dependence(found: GoodnessOfFit) -> Finding:
     """Whether size intervals improve the fit, and by more than they do without dynamics."""
     question = "Does letting growth depend on size improve the fit?"
     model, scores = found.model, found.scores
-    p = found.p_value(found.gain_as_much)
+    p = found.gain_p
     numbers = {"size_dependence_p": p}
     evidence = "fig8_divisions", "table2_divisions", "shuffled_fit"
 
@@ -91,27 +71,28 @@ def size_dependence(found: GoodnessOfFit) -> Finding:
     if len(model.intervals) == 1:
         return finding("The sizes make only one interval, so nothing can be compared.", "unclear")
     if not model.process.has_stationary_law:
-        return finding(f"Even so the model settles to no distribution: {_WHY_NO_LAW}.", "no")
+        return finding(f"With it, the model settles to no distribution: {_WHY_NO_LAW}.", "no")
+    if not model.stationary().status.reliable:
+        return finding(_TOO_SLOW, "unclear")
 
     claim = (
-        f"Below the top 1% of sizes, the model is off by {_factor(scores.undivided_gap)} if all "
+        f"The largest sizes apart, the model is off by {_factor(scores.undivided_gap)} if all "
         f"sizes grow alike, and by {_factor(scores.gap)} with {len(model.intervals)} size intervals"
     )
-    doubt = _doubt(found)
     if scores.gain < HELPS:
-        return finding(f"{claim}: no clear gain.", "unclear" if doubt else "no", caution=doubt)
+        return finding(f"{claim}: no clear gain.", "no")
 
     test = (
         f"Of {len(found.shuffled)} copies of the data with their periods shuffled, which have no "
         f"dynamics, {found.gain_as_much or 'none'} gained as much ({p_text(p)})."
     )
-    caution = f"{doubt} A model in which all sizes grow alike fails on almost any data.".strip()
-    if p <= SIGNIFICANT:
+    caution = "A model in which all sizes grow alike fails on almost any data."
+    if p <= LEVEL:
         claim += ". The gain beats that without dynamics."
-        return finding(claim, "unclear" if doubt else "yes", test, caution)
+        return finding(claim, "yes", test, caution)
     claim += ". The gain does not beat that without dynamics, so it is no evidence for the model."
-    caution += f" {POWER}"
-    return finding(claim, "unclear" if doubt else "partly", test, caution)
+    caution += f" {_power(found)}"
+    return finding(claim, "partly", test, caution)
 
 
 def seeds(simulations: Simulations, panel: Panel) -> Finding:
@@ -134,13 +115,37 @@ def seeds(simulations: Simulations, panel: Panel) -> Finding:
     )
 
 
-def _doubt(found: GoodnessOfFit) -> str:
-    """Why no verdict can be given, if that is so."""
-    if found.panel.n_series < FEWEST_SERIES:
-        return f"With only {found.panel.n_series} series, this says little."
-    if not found.model.stationary().status.reliable:
-        return "Sizes move too slowly for the model's distribution to be solved reliably."
-    return ""
+def _match(found: GoodnessOfFit) -> tuple[Verdict, str]:
+    """The verdict on the fit, and how the model does, to follow "The model"."""
+    if found.scores.ks > ROUGH_KS:
+        return "no", "does not reproduce the distribution of sizes"
+    if found.scores.tail_gap > CLOSE_TAIL_GAP:
+        return "partly", "comes near the bulk of the sizes, but misses the tail"
+    if found.scores.ks > CLOSE_KS:
+        return "partly", "matches the sizes only roughly"
+    if found.fit_p > LEVEL:
+        return "partly", "matches the sizes closely, but that is no evidence for its dynamics"
+    return "yes", "matches the sizes closely, and better than it does without dynamics"
+
+
+def _against_shuffles(found: GoodnessOfFit) -> str:
+    if not found.shuffled:
+        return ""
+    outcome = "beats" if found.fit_p <= LEVEL else "does not beat"
+    typical = found.table.loc["shuffled"]
+    return (
+        f"In proportion, and the largest sizes apart, this fit {outcome} the fit to the same data "
+        f"without dynamics, their periods shuffled: it is off by {_factor(found.scores.gap)}, and "
+        f"that one by {_factor(typical['trimmed gap'])} ({found.fit_as_well} of "
+        f"{len(found.shuffled)} shuffles fit as well, {p_text(found.fit_p)}; their KS distance is "
+        f"{typical['KS']:.3f})."
+    )
+
+
+def _power(found: GoodnessOfFit) -> str:
+    if found.panel.n_periods < MIN_PERIODS:
+        return f"The test is too weak to succeed with only {found.panel.n_periods} periods."
+    return POWER
 
 
 def _factor(gap: float) -> str:

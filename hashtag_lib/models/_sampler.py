@@ -24,7 +24,6 @@ from scipy.special import pdtr
 from .._arrays import Floats, Ints
 from .._parallel import thread_map
 
-MAX_KEPT_SIZES = 500_000_000
 BLOCK = 256  # series
 STEPS_PER_TASK = 5_000_000  # enough to outweigh a task's start, few enough to show progress
 EDGES_PER_PASS = 6
@@ -191,8 +190,3 @@ def _hash32(z: Any) -> Any:
     z = uint32(uint32(z ^ (z >> uint32(16))) * uint32(0x7FEB352D))
     z = uint32(uint32(z ^ (z >> uint32(15))) * uint32(0x846CA68B))
     return uint32(z ^ (z >> uint32(16)))
-
-
-def sample(process: Any, *job: Any, **options: Any) -> Floats:
-    """Being replaced by `Process.simulate`."""
-    return process.simulate(*job, **options)

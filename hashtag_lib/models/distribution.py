@@ -38,7 +38,8 @@ class Distribution:
     @classmethod
     def of(cls, sizes: ArrayLike, unit: float = 1.0, status: Status = Status.OK) -> "Distribution":
         """The distribution of a sample."""
-        units = np.sort(np.floor(np.minimum(np.ravel(sizes), LARGEST) / unit + 1e-9))
+        finite = np.minimum(np.ravel(sizes), LARGEST * min(unit, 1))
+        units = np.sort(np.floor(finite / unit + 1e-9))
         distinct = units[np.diff(units, prepend=-1) > 0]
         # The curve steps down just after each size, so the next whole number is a point too.
         points = np.union1d(distinct, np.ceil(np.nextafter(distinct, np.inf)))
@@ -76,7 +77,8 @@ class Distribution:
         """The largest x with P(X ≥ x) at or above each level."""
         logs = np.interp(-levels, -self.above, np.log(self.points))
         logs += np.log(np.maximum(self.above[-1] / levels, 1)) / self.alpha
-        return np.floor(np.exp(np.minimum(logs, np.log(LARGEST))) + 1e-9) * self.unit
+        logs = np.minimum(logs, np.log(LARGEST / max(self.unit, 1)))
+        return np.floor(np.exp(logs) + 1e-9) * self.unit
 
     def __repr__(self) -> str:
         if not self.status.reliable:

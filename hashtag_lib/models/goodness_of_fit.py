@@ -3,7 +3,7 @@
 A model fitted to the moves between any two of a series' sizes returns much the distribution that
 it came from. So a good fit is evidence for the dynamics only if the true order of the periods
 gives a better one than other orders do. This is a permutation test, which ends early once it
-cannot succeed (Besag and Clifford, 1991).
+cannot succeed.
 """
 
 from collections.abc import Sequence
@@ -15,6 +15,7 @@ import pandas as pd
 
 from .._seeds import Seed, whole_seed
 from ..panel import Panel
+from ..stats.shuffles import shuffle_p
 from .growth_model import GrowthModel
 from .process import Rounding
 
@@ -29,7 +30,7 @@ class Scores(NamedTuple):
 
     ks: float
     tail_gap: float
-    gap: float  # as `tail_gap`, but short of the largest 1% of sizes
+    gap: float  # the trimmed gap: as `tail_gap`, but without the top 1% of sizes
     undivided_gap: float  # the same, for a model with one interval
 
     @property
@@ -57,9 +58,15 @@ class GoodnessOfFit:
         """The number of shuffles in which size dependence helps at least as much."""
         return sum(each.gain >= self.scores.gain for each in self.shuffled)
 
-    def p_value(self, as_good: int) -> float:
-        """The p-value of a claim in which `as_good` of the shuffles match the data."""
-        return (1 + as_good) / (1 + len(self.shuffled))
+    @property
+    def fit_p(self) -> float:
+        """The p-value of the claim that the true order fits better."""
+        return shuffle_p(-self.scores.gap, [-each.gap for each in self.shuffled])
+
+    @property
+    def gain_p(self) -> float:
+        """The p-value of the claim that size dependence helps more in the true order."""
+        return shuffle_p(self.scores.gain, [each.gain for each in self.shuffled])
 
     @property
     def table(self) -> pd.DataFrame:
@@ -67,7 +74,7 @@ class GoodnessOfFit:
         rows = {"in their true order": self.scores}
         if self.shuffled:
             rows["shuffled"] = Scores(*np.median(self.shuffled, axis=0))
-        columns = ["KS", "tail gap", "gap below the top 1%", "the same, with one interval"]
+        columns = ["KS", "tail gap", "trimmed gap", "trimmed gap, one interval"]
         return pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="periods"), columns)
 
 
@@ -92,8 +99,7 @@ def against_shuffled(
     Series that never move look the same in any order.
 
     >>> still = Panel.from_matrix([[size] * 6 for size in range(1, 40)])
-    >>> found = against_shuffled(still)
-    >>> found.p_value(found.fit_as_well)
+    >>> against_shuffled(still).fit_p
     1.0
     """
     model = GrowthModel.fit(panel, edges, lam, rounding)

@@ -13,13 +13,13 @@ from .._seeds import Seed, whole_seed
 from ..errors import InputError
 from ..panel import Panel, Steps
 from . import _sampler
-from ._sampler import MAX_KEPT_SIZES as MAX_KEPT_SIZES
 
 Rounding = Literal["down", "nearest", "random"]
 
 # Sizes that are not counts get this many units at the floor, so that rounding is negligible.
 UNITS_AT_FLOOR = 1000
-MAX_STEPS = 10**13  # over all series: about an hour on two cores
+MAX_KEPT_SIZES = 500_000_000
+MAX_STEPS = 10**13  # over all series: a few hours on two cores
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +114,8 @@ class Process:
         rules = self.edges, self.pools, self.lam if rebirth else None, self.rounding
         rng = np.random.default_rng(whole_seed(seed))
         paths = _sampler.run(starts, int(n_steps), int(keep_last), *rules, rng)
-        paths *= self.unit
+        with np.errstate(over="ignore"):
+            paths *= self.unit
         return paths
 
 

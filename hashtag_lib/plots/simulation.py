@@ -110,7 +110,5 @@ def _coinciding(laws: Mapping[str, Distribution], x: Floats, lowest: float) -> l
 def _frame(ax: Axes, data: Curve, intervals: Intervals) -> Axes:
     ax.set(xlim=(data.x[0] / 1.2, 3 * data.x[-1]), ylim=(data.share[-1] / 2, 4))
     style.mark_edges(ax, intervals)
-    if len(intervals) > 1:
-        ax.lines[-1].set_label("Interval edges")
     ax.legend(loc="lower left", fontsize="small", frameon=True, edgecolor="none")
     return style.log_axes(ax)

@@ -1,5 +1,0 @@
-"""Being replaced by `distribution`."""
-
-from .distribution import Distribution as Law
-
-__all__ = ["Law"]
