@@ -129,7 +129,7 @@ def reword(drawn: Drawn, **words: str) -> Drawn:
 def words_of(panel: Panel) -> dict[str, str]:
     """The words in which a panel's input speaks of it, for `reword`."""
     reading = panel.source.reading
-    words = {"size": reading.size_word, "series": reading.series_word} if reading else {}
+    words = {"size": reading.size_word, "series": reading.series_word}
     if panel.step.isalpha():  # not a multiple such as "30 days"
         words |= {"period": panel.step, "periods": f"{panel.step}s"}
     return words

@@ -39,21 +39,12 @@ def with_checksum(source: Source, data: str) -> Source:
 
 def identity(source: Source) -> str:
     """A short mark that differs between inputs, and between groups of one input."""
-    reading = source.reading
-    return sha256(repr((source.checksum, reading.where if reading else {})).encode()).hexdigest()[
-        :12
-    ]
-
-
-def is_private(source: Source) -> bool:
-    """Whether the input's path may hold the name or id of a crawled user."""
-    reading = source.reading
-    return reading.private if reading else source.title == "posts"
+    return sha256(repr((source.checksum, source.reading.where)).encode()).hexdigest()[:12]
 
 
 def shown_name(data: str, source: Source) -> str:
     """An input's name, fit for results that get passed on: no folder above it, and no user."""
-    return "posts" if is_private(source) else Path(data).name
+    return "posts" if source.reading.private else Path(data).name
 
 
 class Inputs:
@@ -71,7 +62,7 @@ class Inputs:
                 panel, stored = hl.load(parameters.data, **parameters.reading), io.BytesIO()
                 panel = replace(panel, source=with_checksum(panel.source, parameters.data))
                 write_panel(panel, stored)
-                if is_private(panel.source):
+                if panel.source.reading.private:
                     self._private.add(parameters.data)
                 self._read[key] = panel, stored.getvalue()
             except InputError as error:

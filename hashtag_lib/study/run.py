@@ -17,7 +17,7 @@ from . import summary
 from .catalogue import Notebook, settle
 from .execution import Task
 from .inputs import STORED_AS, Inputs, identity, shown_name
-from .outputs import Folder, json_bytes
+from .outputs import Folder
 from .parameters import SECOND_SIDE, SHARED, Parameters
 from .report import report
 from .results import Results, Section
@@ -103,8 +103,7 @@ def versions() -> dict[str, str]:
 
 def _account(window: Panel) -> str:
     source = window.source
-    reading = source.reading.lines() if source.reading else []
-    return "\n".join([repr(window), *reading, *source.notes, ""])
+    return "\n".join([repr(window), *source.reading.lines(), *source.notes, ""])
 
 
 def _numbered(data: str, parameters: Parameters) -> Iterator[Path]:
@@ -147,8 +146,7 @@ def _publish(
     files = dict(stored)
     for section in sections:
         files |= section.outcome.files
-    entries = {section.name: summary.entry(section) for section in sections}
-    files[summary.SUMMARY] = json_bytes(about | {"parameters": settings, "notebooks": entries})
+    files[summary.SUMMARY] = summary.written(about, settings, sections)
     pages, lines = report(Results(window, settings, versions(), own))
     folder.write(files | pages, replace_all=True)
     failed = any(section.outcome.status == "failed" for section in sections)

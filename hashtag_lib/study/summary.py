@@ -1,7 +1,7 @@
 """summary.json: writing it, and telling from it what a new run may keep or replace."""
 
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ import nbformat
 
 from ..panel import Panel
 from .catalogue import title_of
-from .outputs import FORMAT_VERSION
+from .outputs import FORMAT_VERSION, json_bytes
 from .parameters import SECOND_SIDE, SHARED, checked
 from .results import Outcome, Section, records_in
 
@@ -26,7 +26,7 @@ def describe(window: Panel) -> Summary:
     source = window.source
     return {
         "input": {k: getattr(source, k) for k in ("title", "checksum", "synthetic", "credit")},
-        "reading": asdict(source.reading) if source.reading else None,
+        "reading": asdict(source.reading),
         "notes": source.notes,
         "window": {
             "start": window.label(0),
@@ -37,8 +37,16 @@ def describe(window: Panel) -> Summary:
     }
 
 
-def entry(section: Section) -> Summary:
-    """One notebook's part."""
+def written(about: Summary, parameters: Mapping[str, Any], sections: Sequence[Section]) -> bytes:
+    """The file's content."""
+    columns = parameters["tag_column"]
+    if len(columns) < 2:  # the format has text or null here, and a list only for several
+        parameters = {**parameters, "tag_column": columns[0] if columns else None}
+    entries = {section.name: _entry(section) for section in sections}
+    return json_bytes(about | {"parameters": parameters, "notebooks": entries})
+
+
+def _entry(section: Section) -> Summary:
     own = {"parameters": section.parameters, "files": list(section.outcome.files)}
     return section.outcome.summary() | own
 
@@ -60,7 +68,7 @@ def would_lose(folder: Path, new: Summary, rerun: Collection[str]) -> str:
         return ""
     if old["format_version"] > FORMAT_VERSION:
         return "a study from a later version"
-    new = json.loads(json.dumps(new))
+    new = json.loads(written(new, new["parameters"], []))
     if not _inputs(old) <= _inputs(new):
         return "a study of another input"
     others = {name: part for name, part in old["notebooks"].items() if name not in rerun}

@@ -1,6 +1,7 @@
 """The same notebooks at many points, gathered in one table."""
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -27,6 +28,7 @@ from .workers import code_digest, execute_all
 
 TABLE = "sweep.csv"
 RESULT = "result.json"
+_FOLDERS = re.compile(r"(?<![\w:/.])(?:/|[A-Z]:\\)(?:[^\s/\\]+[/\\])+")  # of an absolute path
 COLUMNS = [
     "notebook",
     "quantity",
@@ -78,13 +80,9 @@ def sweep(grid: Grid, out: Path, scheduler: str | None = None) -> Result:
     labels, rows, troubles = _labels(grid, names), [], []
     for (at, point), notebook in product(enumerate(points), grid.notebooks):
         place = point.places.get(notebook.name, "")
-        refusal = _renamed(point.refusal, names)
-        result = results[place] if place else Outcome("stopped", refusal).summary()
-        about = {
-            "point": at,
-            "notebook": notebook.name,
-            "folder": place,
-        }
+        result = results[place] if place else Outcome("stopped", point.refusal).summary()
+        result = result | {"message": _without_paths(result["message"], names)}
+        about = {"point": at, "notebook": notebook.name, "folder": place}
         about |= {"source": _name(point.source), "span": point.span}
         rows += [about | row for row in _rows(result)]
         if result["status"] != "done":
@@ -164,10 +162,10 @@ def _labels(grid: Grid, names: dict[str, str]) -> pd.DataFrame:
     return pd.DataFrame(points, dtype=object).fillna("default").rename_axis("point")
 
 
-def _renamed(message: str, names: dict[str, str]) -> str:
+def _without_paths(message: str, names: dict[str, str]) -> str:
     for path in sorted(names, key=len, reverse=True):
         message = message.replace(path, names[path])
-    return message
+    return _FOLDERS.sub("…/", message)
 
 
 def _name(source: Source | None) -> str:
