@@ -167,9 +167,16 @@ def _headlines(
     }
 
 
+def _shortened(side: Panel, shift: float) -> Panel:
+    """A side has no periods beyond its ends, so moving it drops some from one end."""
+    length = len(side.periods)
+    move = round(shift * length)
+    return side.between(max(move, 0), length + min(move, 0)) if move else side
+
+
 def _change(pair: Pair, choice: Choice, xmin: float | None, seed: int) -> Estimate:
     try:
-        before, after = (shifted(side, side, choice.shift) for side in pair)
+        before, after = (_shortened(side, choice.shift) for side in pair)
         pair = replace(pair, before=before, after=after).among(choice.population)
         start, end = max(xmin or pair.start(), before.floor), np.inf
         if choice.without_largest:

@@ -61,7 +61,7 @@ def choose(window: Panel, population: str, *others: Panel) -> Panel:
         return window
     kept, spans = window.persistent(), [window.span]
     for other in others if population == "cohort" else ():
-        kept = kept.select(kept.names.isin(other.persistent().names))
+        kept = kept.select(other.persistent().names.get_indexer(kept.names) >= 0)
         spans.append(other.span)
     if not kept.n_series:
         raise InputError(

@@ -67,20 +67,20 @@ def over_time(
     if len(usable) < 2 * length:
         length = len(usable) // 2
         stride = len(usable) - length
-    cohort = choose(whole, population).names if population == "cohort" else None
+    chosen = whole if population == "persistent" else choose(whole, population)
 
     def counted(window: Panel) -> Panel:
         window = normalised(window) if normalise else window
-        if cohort is not None:
-            return window.select(window.names.isin(cohort))
+        if population == "cohort":
+            return window.select(chosen.names.get_indexer(window.names) >= 0)
         return window if population == "all" else window.persistent()
 
-    last = counted(choose(_cut(whole, usable[-length:]), population))
+    last = counted(_cut(whole, usable[-length:]))
     bend_rank = round(rank_of(last, bend_start(last))) if last.n_series else TAIL_RANK
 
     def measure(firsts: range) -> list[dict[str, object]]:
         # Cutting each window from the whole input would take time quadratic in its length.
-        near = _cut(whole, usable[firsts[0] : firsts[-1] + length])
+        near = _cut(whole, usable[firsts[0] : firsts[-1] + length]) if len(firsts) > 1 else whole
         rows = []
         for first in firsts:
             ends = usable[[first, first + length - 1]]
