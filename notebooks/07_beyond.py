@@ -163,7 +163,7 @@ print(f"{crps(np.array([1.0, 2, 3]), np.array(4.0)):.3f}")
 
 # %%
 rivals = ["paper", "memory", "moving average"]
-test = backtest(panel, chosen.horizon, chosen.edges, chosen.seed, rivals)
+test = backtest(panel, chosen.horizon, chosen.edges, chosen.seed, rivals, most_series=2000)
 
 # %%
 study.finding(forecast_words.best_forecast(test, chosen.seed))

@@ -50,7 +50,7 @@ def best_forecast(test: "Backtest", seed: Seed = 0) -> Finding:
         if not (lead.high < 1 and lead.reliable):
             caution = "That is no sure lead."
     tested = (
-        f"The test is on the second half of the periods, for the {test.training.n_series:,} series "
+        f"The test is on the second half of the periods, for {test.training.n_series:,} series "
         f"present throughout the first. The model's 80% intervals held {coverage:.0%} of outcomes."
     )
     return Finding(question, f"{claim}.", "measured", tested, caution, numbers, evidence)

@@ -19,7 +19,8 @@ RECALL = 24  # the periods that a state looks back over
 SLOW, FAST = 1 / 8, 1 / 2  # the share of its past that each moving average forgets in a period
 LEAST_SCATTER = 0.05
 NEIGHBOURS = 300
-MOST_ALIKE = 40_000  # beyond this many states of like level, a random share says as much
+ROUGHLY = 0.5  # a match may be this share further than the nearest, which is much faster
+MOST_ALIKE = 25_000  # beyond this many states of like level, a random share says as much
 SHORTEST_PAST = 4  # periods, where the panel allows: a shorter past says little about a series
 # What a unit of each coordinate counts for: level, trend, scatter, presence, present now.
 WEIGHTS = np.array([3, 4, 1, 4, 1])
@@ -56,12 +57,8 @@ class States(NamedTuple):
 
     @property
     def swing(self) -> Logs:
-        """The unit in which swings are copied, so that a series calmer than all others stays calm.
-
-        It is a square root because the scatter is measured roughly, and silence adds to it because
-        silence hides the scatter.
-        """
-        return np.sqrt(self.scatter + LEAST_SCATTER + 2 * (1 - self.presence))
+        """How far the series may be expected to move. Silence hides its scatter, so it adds."""
+        return self.scatter + LEAST_SCATTER + 2 * (1 - self.presence)
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,8 +96,9 @@ class Analogues:
 
         points = states.points(factor[next_cell % n_periods - 1], rng)
         count = min(NEIGHBOURS, max(len(points) // 10, 30), len(points))
-        centres = rng.permutation(points)[:: max(count // 4, 1)]
-        neighbours = KDTree(points).query(centres, count)[1].reshape(len(centres), count)
+        centres = points[rng.permutation(len(points))[:: max(count // 3, 1)]]
+        tree = KDTree(points, leafsize=64, balanced_tree=False, compact_nodes=False)
+        neighbours = tree.query(centres, count, eps=ROUGHLY)[1].reshape(len(centres), count)
         carry = _carry(logs.ravel(), next_cell, states, length)
         return cls(logs, present, next_cell, states, carry, KDTree(centres), neighbours)
 
@@ -119,7 +117,7 @@ class Analogues:
         for done in range(0, n_steps, length):
             ahead = np.arange(min(length, n_steps - done))
             states = States.of(logs, present)
-            centre = self.centres.query(states.points(factor, rng))[1]
+            centre = self.centres.query(states.points(factor, rng), eps=ROUGHLY)[1]
             # The first stretch starts from one past for each series; later ones, from each draw's.
             row = np.repeat(np.arange(len(logs)), 1 if done else draws)
             chosen = self.neighbours[
@@ -128,7 +126,10 @@ class Analogues:
             own, other = states.where(row), self.states.where(chosen)
             cells = self.next_cell[chosen, None] + ahead
             swings = self.logs.take(cells) - self._expected(other, ahead)
-            paths.append(self._expected(own, ahead) + swings * (own.swing / other.swing)[:, None])
+            # Scatter is measured roughly, so only half of a difference in it is believed. But a
+            # series far calmer than any analogue must not be given their swings.
+            ratio = (own.swing / other.swing)[:, None]
+            paths.append(self._expected(own, ahead) + swings * np.minimum(ratio**0.5, 1.5 * ratio))
             flags.append(self.present.take(cells))
             if done + length < n_steps:
                 logs = np.hstack([logs[row, -RECALL:], paths[-1]])

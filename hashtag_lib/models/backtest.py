@@ -29,9 +29,8 @@ MODELS: dict[str, Model] = {
 }
 MIN_PERIODS = 4
 MOST_ORIGINS = 24  # so that the time grows with the periods, and not with their square
-MOST_SERIES = 20_000
 # CRPS and coverage are estimated without bias from any number of draws, so many series need few.
-PATHS_PER_ORIGIN = 40_000
+PATHS_PER_ORIGIN = 20_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -80,11 +79,12 @@ def backtest(
     edges: Sequence[float] | None = None,
     seed: Seed = 0,
     models: Models | Sequence[Model | str] | str = tuple(MODELS),
+    most_series: int = 20_000,
 ) -> Backtest:
     """Fit on the first half of the usable periods, and forecast from its end and from later ones.
 
-    The series scored are those present in every training period, whatever befalls them later, or a
-    random 20,000 of them. There are at most 24 origins, evenly spread.
+    The series scored are those present in every training period, whatever befalls them later. There
+    are at most 24 origins, evenly spread.
 
     Parameters
     ----------
@@ -98,6 +98,8 @@ def backtest(
         As for `scorecard`: a list or a dict of classes and of functions
         `mine(past, n_periods, rng)`. A list may also hold the names in `MODELS`. A class is fitted
         once. A function is given the scored series' whole past at each origin.
+    most_series
+        Where there are more series to score than this, a random sample is scored.
 
     Returns
     -------
@@ -122,8 +124,8 @@ def backtest(
             f"No series is present in every training period, {training.span}. Choose a shorter "
             "window or a longer period."
         )
-    kept = kept.select(np.random.default_rng(seed).permutation(kept.n_series) < MOST_SERIES)
-    scored = panel.select(panel.names.isin(kept.names))
+    kept = kept.select(np.random.default_rng(seed).permutation(kept.n_series) < max(most_series, 1))
+    scored = panel.select(kept.names.get_indexer(panel.names) >= 0)
     tables, losses = {}, {}
     for name, model in progress(models.items(), "Forecasting"):
         run = runner(name, model, training, edges)

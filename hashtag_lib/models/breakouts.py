@@ -16,7 +16,7 @@ RISE = 3  # a breakout is to this many times the usual level,
 LEAST = 10  # and to at least this many times the floor, so that a stray count is none
 USUAL_PERIODS, RECENT_PERIODS = 14, 7
 # A few draws of every series pick out those worth many draws.
-FEW_DRAWS, MANY_DRAWS, CLOSELY_WATCHED = 4, 200, 1500
+FEW_DRAWS, MANY_DRAWS, CLOSELY_WATCHED = 3, 200, 1000
 MOST_ORIGINS, SERIES_IN_ALL_ORIGINS = 4, 40_000
 BANDS = [0, 0.02, 0.05, 0.1, 0.2, 0.4, 1]
 SHORTLIST = 100
@@ -28,7 +28,7 @@ def likely_breakouts(
     """Each series' chance of a breakout within `horizon` periods, the likeliest first.
 
     A breakout is reaching 3 times the series' usual level, which is its median over the last 14
-    usable periods, and also twice its last size and 10 times the floor. Beyond the 1,500 series
+    usable periods, and also twice its last size and 10 times the floor. Beyond the 1,000 series
     that come nearest to a breakout in a first few draws, the others share their mean chance.
 
     Parameters

@@ -80,7 +80,7 @@ def draw_factor(
 
     bounds = [(mean - 8, mean + 8) for mean in PRIOR_MEAN]
     root, surprises = whitened(
-        minimize(minus_log_posterior, PRIOR_MEAN, bounds=bounds, tol=1e-4).x, None
+        minimize(minus_log_posterior, PRIOR_MEAN, bounds=bounds, tol=1e-3).x, None
     )
     fresh = rng.normal(0, np.sqrt(np.mean(surprises**2)), (draws, len(ahead)))
     future[:, : len(ahead)] = root[n:, :n] @ surprises + fresh @ root[n:, n:].T

@@ -161,7 +161,7 @@ class MemoryModel:
         """
         if panel is self.panel:
             return self.growth
-        part = self.panel.select(self.panel.names.isin(panel.names))
+        part = self.panel.select(panel.names.get_indexer(self.panel.names) >= 0)
         table = pd.DataFrame({"growth": self.growth, "volume": part.volume}, self.panel.periods)
         fitted, volume = table.reindex(panel.periods).to_numpy().T
         own = shared_growth(panel)

@@ -64,7 +64,7 @@ def fan(
         ax.fill_between(bands.index, bands[low], bands[high], color=tint, label=label)
     ax.plot(bands[0.5], color=colour, marker=".", label="Median")
     ax.set_title(style.legible(ax, str(past.name)))
-    style.period_axis(ax, past.index)
+    style.period_axis(ax, past.index, ticks=8)
     style.label(ax, x=None if isinstance(past.index, pd.DatetimeIndex) else "{Period}", y="{Size}")
     ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.16), ncols=3)
     return style.log_axes(ax, "y")
