@@ -24,12 +24,14 @@ out = None  # a folder for figures and tables
 import pandas as pd
 
 import hashtag_lib as hl
-from hashtag_lib.models.survey import Survey
-from hashtag_lib.panel import PAPER_PERIODS
-from hashtag_lib.plots import beyond as draw
+from hashtag_lib.findings import model as words
+from hashtag_lib.findings import p_text
+from hashtag_lib.models.backtest import backtest
+from hashtag_lib.plots import scorecard as draw
 from hashtag_lib.sources.public import NAMES
 
 study = hl.Study(globals())
+seed = study.parameters.seed
 
 # %% [markdown]
 # ## The data
@@ -49,54 +51,115 @@ study = hl.Study(globals())
 windows = {}
 for name in NAMES:
     with study.attempt():
-        windows[name] = hl.load(name).window(length=PAPER_PERIODS)
+        windows[name] = hl.load(name).default_window()
         study.say(f"{windows[name]}.", windows[name].source.credit)
 
-# %% [markdown]
-# ## The same questions for each
-#
-# Notebook 07 explains each step.
-#
-# 1. What is the exponent of the tail, $P(X\ge x)\propto x^{-\alpha}$, for the series that are
-#    present in every period? Do those series drift together?
-# 2. How far are the stationary laws of the paper's model and of the balanced one from their curve?
-#    A tail gap of 0.3 is a factor of 2.
-# 3. Fitted to the first half of the window, how well does the memory model forecast seven periods
-#    ahead in the second? A ratio of CRPS under 1 means that it beats its rival, and its 80%
-#    intervals should cover 0.8 of outcomes.
 
 # %%
-surveys = {name: Survey.of(window, study.parameters.seed) for name, window in windows.items()}
-if surveys:
-    table = pd.DataFrame.from_dict({name: s.row for name, s in surveys.items()}, orient="index")
-    caption = "Tail gaps are in sample, and a dash means no stationary law. Forecasts are held out."
-    study.table("other_data", table.rename_axis("data set"), caption, digits=2)
+def by_set(rows):
+    if not rows:
+        raise hl.InputError("None of the public sets could be fetched.")
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("Data set")
 
-# %%
-if surveys:
-    caption = (
-        "Above: each set's sizes, with the stationary laws of two models fitted to them. "
-        "Below: forecasts of later periods. The dashed lines mark the paper's model and the aims."
-    )
-    study.figure("other_data", draw.side_by_side(surveys), caption, stamp=False)
 
 # %% [markdown]
-# The balanced law follows every curve, as it must: that is by construction, and says nothing for
-# the model. The paper's law can miss, so its successes count for more. The bottom row is the real
-# test, since there no model has seen the answer.
+# ## Is the tail a power law?
 #
-# ## Where it fails
-#
-# We call it a failure when the paper's law misses the curve by more than a factor of 2, when the
-# memory model's CRPS is over 2% above a rival's, or when its 80% intervals cover under 75% or over
-# 85% of outcomes.
+# As in notebook 03, we fit $P(X\ge x)\propto x^{-\alpha}$ to the series that are present in every
+# period, and test the fit.
+
 
 # %%
-for name, survey in surveys.items():
-    study.say(f"{name}: {' '.join(survey.failures()) or 'no failure by these limits.'}")
+def tail(kept):
+    fit = hl.fit_power_law(kept)
+    return {
+        "Series": kept.n_series,
+        "Tail starts at": round(fit.xmin),
+        "α (95% interval)": fit.estimate(seed).text(),
+        "Fit of a power law": p_text(fit.p_value(seed=seed)),
+    }
+
+
+tails = by_set({name: tail(window.persistent()) for name, window in windows.items()})
+
+# %%
+caption = "Tail exponents. A p below 0.05 rules a power law out; a higher one does not prove it."
+study.table("other_tails", tails, caption)
 
 # %% [markdown]
-# Three causes are worth looking for, here and in your own data.
+# ## Does the model hold?
+#
+# Each model is fitted to the first half of the window and judged on the second, by the twenty facts
+# of notebook 07's scorecard. The data's own other half shows how much is to be had from assuming
+# that nothing changes, and the shuffled data how much needs no dynamics.
+
+# %%
+models = [hl.GrowthModel, hl.BalancedModel, hl.MemoryModel]
+cards = {name: hl.scorecard(window, models, seed) for name, window in windows.items()}
+shares = by_set({name: card.shares for name, card in cards.items()})
+shares.loc["mean"] = shares.mean()
+
+# %%
+caption = "The share of facts about later periods that each model and each control gets."
+study.figure("other_data", draw.shares(shares), caption, stamp=False)
+study.table("other_data", shares, caption, digits=2)
+
+# %%
+for name, card in cards.items():
+    study.say(f"Does the paper's model hold on {name}?", words.holds(card).text)
+
+# %% [markdown]
+# The memory model does at least as well as the other half on average, though not on every set, and
+# the paper's model does worse than the shuffled data.
+#
+# A model can beat the other half where the data change, as in spring
+# 2020, because it starts from the latest sizes. Which facts does the paper's model miss?
+
+
+# %%
+def missed(card):
+    flags = (~card.passed["paper"]).groupby(card.groups, sort=False)
+    return flags.sum().astype(str) + " of " + flags.size().astype(str)
+
+
+misses = by_set({name: missed(card) for name, card in cards.items()})
+study.table("other_misses", misses, "The facts that the paper's model misses, by group.")
+
+# %% [markdown]
+# It has no silent periods, so it misses those facts everywhere. The deeper fault is memory. Tags
+# and bacteria fall back towards a usual level, so the model's paths spread too fast. Names keep
+# rising or falling for years, so there its paths spread too slowly. Only firms move much as it
+# says, and they are few, which makes the card lenient.
+#
+# ## Can it forecast?
+#
+# The backtest of notebook 07 forecasts seven periods ahead in the second half. Its score, the CRPS,
+# is lower for a better forecast, and 80% intervals should cover 0.8 of outcomes.
+
+
+# %%
+def forecasts(window):
+    scores = backtest(window, seed=seed, models=["paper", "memory", "moving average"]).scores
+    crps = scores["CRPS"]
+    return {
+        "CRPS, memory / paper": crps["memory"] / crps["paper"],
+        "CRPS, memory / moving average": crps["memory"] / crps["moving average"],
+        "Coverage, paper": scores["coverage"]["paper"],
+        "Coverage, memory": scores["coverage"]["memory"],
+    }
+
+
+skill = by_set({name: forecasts(window) for name, window in windows.items()})
+
+# %%
+caption = "Forecasts of later periods. A ratio under 1 means that the memory model is the better."
+study.table("other_forecasts", skill, caption, digits=2)
+
+# %% [markdown]
+# The memory model forecasts better than the paper's on every set. Where series are steady, a plain
+# moving average is about as good.
+#
+# Three causes of failure are worth looking for, here and in your own data.
 #
 # **Drift.** The paper's model takes a trend in the window for a permanent law. If the largest
 # series grow on average, it has no stationary law at all.
@@ -106,5 +169,15 @@ for name, survey in surveys.items():
 # shock will be, so intervals come out too wide or too narrow. `normalise=True` divides out each
 # period's volume.
 #
-# **A floor that moves.** A list of the top 500 has a new cut each year, but a panel has one floor,
-# the smallest size seen. A firm that is renamed or just misses the list looks like a collapse.
+# **A floor that moves.** A list of the top 500 has a new cut each year, and a panel takes the
+# highest of them as its one floor. A firm that is renamed looks like a collapse.
+#
+# ## Exercises
+#
+# 1. Take the first 29 periods of each set, with `.window(start=...)`. Which verdicts change?
+# 2. Draw one set's whole card with `draw.facts(cards["fortune-500"])`. Which facts does the memory
+#    model get that the paper's does not?
+# 3. Add a data set of your own to `windows`.
+#
+# Next: [10. Your own model](10_your_model.ipynb). See also [the paper](https://doi.org/10.1038/s41598-023-49572-6),
+# and the manual on [the data sets](../docs/data-sets.md) and [the scorecard](../docs/scorecard.md).

@@ -37,7 +37,7 @@ def test_a_random_walk_and_noise_about_a_level_have_their_known_facts():
     for name, of_walk, of_level in [
         ("spread of growth, σ", 0.1, 0.1414),
         ("a large rise (99%)", 0.2326, 0.329),
-        ("a large fall (1%)", -0.2326, -0.329),
+        ("a large fall (99%)", 0.2326, 0.329),
         ("correlation at lag 1", 0, -0.5),
         ("correlation at lag 2", 0, 0),
         ("σ over the long lag", 0.2, 0.1414),

@@ -91,7 +91,7 @@ def _misses(card: "Scorecard", name: str) -> str:
     gets = card.passed[name]
     by_group = gets.groupby(card.groups, sort=False).mean().sort_values(kind="stable")
     worst = by_group.index[by_group <= max(0.5, by_group.min())][:3]
-    text = f"It is furthest off on {_listed(GROUPS[group] for group in worst)}."
+    text = f"It fails most on {_listed(GROUPS[group] for group in worst)}."
     for fact, example in EXAMPLES.items():
         if card.groups.get(fact) in worst and not gets[fact]:
             model, data = card.table.loc[fact, [name, "data"]]
@@ -117,9 +117,10 @@ def table_caption(card: "Scorecard") -> str:
         "Each fact in the later periods, with the data's 95% interval for these periods. All but "
         f"the chances of silence and entry describe the {card.n_regular:,} regular series, those "
         "most often present in the earlier periods. Growth is the change in log10 size, less what "
-        "all series share, and σ is its spread, which goes as size to the power −β. Taylor's "
-        "exponent is that of a series' variance against its mean. Turnover is the share of the "
-        f"largest tenth that is replaced. The long lag is {card.lag} periods."
+        "all series share, and σ is its spread, which goes as size to the power −β. A large rise "
+        "or fall is exceeded in 1% of moves. Taylor's exponent is that of a series' variance "
+        "against its mean. Turnover is the share of the largest tenth that is replaced. The long "
+        f"lag is {card.lag} periods."
     )
 
 

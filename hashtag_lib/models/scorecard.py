@@ -23,7 +23,7 @@ MIN_PERIODS = 4
 ENOUGH_PERIODS, ENOUGH_SERIES = 10, 40
 HALF_SAMPLES, SHUFFLES = 20, 9
 # A large panel needs few runs of a model, since each run measures a fact well.
-FEWEST_RUNS, MOST_RUNS, CELLS_IN_ALL_RUNS = 3, 15, 1_000_000
+FEWEST_RUNS, MOST_RUNS, CELLS_IN_ALL_RUNS = 3, 15, 2_000_000
 MAX_CELLS = 50_000_000
 
 

@@ -149,7 +149,7 @@ FACTS = {
     "share of the top 1%": Fact("sizes", top_share),
     "spread of growth, σ": Fact("growth", lambda p: _rms(p.growth)),
     "a large rise (99%)": Fact("growth", lambda p: np.nanquantile(p.growth, 0.99)),
-    "a large fall (1%)": Fact("growth", lambda p: np.nanquantile(p.growth, 0.01)),
+    "a large fall (99%)": Fact("growth", lambda p: np.nanquantile(-p.growth, 0.99)),
     "narrowing with size, β": Fact("size dependence", narrowing, 0.05),
     "β of rises": Fact("size dependence", lambda p: narrowing(p, 1), 0.05),
     "β of falls": Fact("size dependence", lambda p: narrowing(p, -1), 0.05),
