@@ -54,7 +54,7 @@ def moment_root(rates: ArrayLike) -> float:
 
     def chord(alpha: float) -> float:
         """(M(α) − 1) / α, which has the same root as M(α) − 1 but none at 0."""
-        return shares @ np.expm1(alpha * logs) / alpha if alpha else drift
+        return float(shares @ np.expm1(alpha * logs) / alpha if alpha else drift)
 
     # At this α the most extreme rate alone takes M past 1, so the root lies nearer to 0.
     extreme = -1 if drift < 0 else 0

@@ -17,7 +17,6 @@ from ..intervals import Intervals
 from ..panel import Steps
 from ..status import Status
 from . import _estimators
-from ._estimators import correlation_of, mean_of, measure, pair_terms, sigma_of  # noqa: F401
 from .resampling import Estimate
 
 SIDES = {"shrinking": -1, "growing": 1}
@@ -29,10 +28,6 @@ LEAP_EXPONENTS = {"shrinking": "β", "growing": "γ₁"}
 def log_growth(steps: Steps) -> Floats:
     """log10 b for each step."""
     return np.log10(steps.rates)
-
-
-def moment_terms(steps: Steps) -> Floats:
-    return _estimators.moment_terms(log_growth(steps))
 
 
 def one_side(steps: Steps, side: str) -> Steps:
