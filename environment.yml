@@ -8,6 +8,7 @@ dependencies:
   - charset-normalizer>=3.4
   - click>=8.2
   - filelock>=3.16
+  - fonttools>=4.55
   - httpx>=0.28
   - ipykernel>=6.29.5
   - ipython>=9

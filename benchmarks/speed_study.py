@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -15,25 +16,27 @@ from hashtag_lib.study.catalogue import HOME
 from .harness import Row, baseline_simulation, best_of, run_process
 
 COMMAND = str(Path(sys.executable).with_name("hashtag-study"))
-SIX = [part for number in "123456" for part in ("--only", number)]
-POINTS = 20
+POINTS = 4
 LOOP = """for i in $(seq 0 $2); do
     "$0" -m papermill "$1" $i.ipynb -p seed $i -p out seed-$i || exit
 done"""
-BASELINE = "one baseline simulation"
 
 
-def write_counts(path, copies):
-    """The built-in counts, with each series repeated under new names and redrawn around itself."""
+def write_counts(path, more_series=1, more_periods=1):
+    """The built-in counts, repeated under new names or dates, and redrawn around themselves."""
     panel, rng = hl.load("weibo-like"), np.random.default_rng(0)
     tags, days = panel.names[panel.series], panel.periods[panel.period]
     parts = (
         pd.DataFrame(
-            {"tag": tags + f"/{i}", "date": days, "count": 1 + rng.poisson(panel.sizes - 1)}
+            {
+                "tag": tags + f"/{copy}",
+                "date": days + pd.Timedelta(days=month * len(panel.periods)),
+                "count": 1 + rng.poisson(panel.sizes - 1),
+            }
         )
-        for i in range(copies)
+        for copy, month in product(range(more_series), range(more_periods))
     )
-    pd.concat(parts).to_csv(path, index=False)
+    pd.concat(parts).to_parquet(path, index=False)
 
 
 def rows():
@@ -48,24 +51,22 @@ def rows():
             "`hashtag-study --help`": [COMMAND, "--help"],
         }.items():
             yield Row(work, best_of(lambda c=command: run_process(c)), "the limit", 1, speedup=1)
-        yield Row("`init`", timed("init", "copies")[0])
 
         # The cold run fills the empty caches that the warm ones then use.
         caches = {k: str(folder / k) for k in ("NUMBA_CACHE_DIR", "XDG_CACHE_HOME", "MPLCONFIGDIR")}
         seconds, gb = timed("run", **caches)
-        yield Row("`run`, eight notebooks, cold: nothing compiled or cached", seconds, gb=gb)
+        yield Row("`run`, cold: nothing compiled or cached", seconds, gb=gb)
+        warm, gb = timed("run", **caches)
         baseline = baseline_simulation()
-        seconds, gb = timed("run", *SIX, **caches)
-        yield Row("`run`, six notebooks, warm", seconds, BASELINE, baseline, 1, gb, most_gb=2)
-        seconds, gb = timed("run", **caches)
-        yield Row("`run`, eight notebooks, warm", seconds, BASELINE, baseline, 0.5, gb)
+        yield Row("`run`, warm", warm, "one baseline simulation", baseline, 3, gb, most_gb=1.5)
 
-        write_counts(folder / "large.csv", copies=10)
-        seconds, gb = timed("run", "large.csv", **caches)
-        yield Row("`run`, eight notebooks, a CSV of ten times the series, warm", seconds, gb=gb)
-        (folder / "large.yml").write_text("notebooks: [04]\ngrid: {seed: [0, 1, 2, 3]}")
-        seconds, gb = timed("sweep", "large.yml", "-p", "data", "large.csv", **caches)
-        yield Row("`sweep`, 4 points of notebook 04 on that CSV", seconds, gb=gb)
+        write_counts(folder / "series.parquet", more_series=10)
+        write_counts(folder / "periods.parquet", more_periods=10)
+        whole = ("-p", "start", "2000-01-01", "-p", "end", "2100-01-01")
+        for what in ("series", "periods"):
+            seconds, gb = timed("run", f"{what}.parquet", *whole, **caches)
+            work = f"`run`, ten times the {what}, all in the window"
+            yield Row(work, seconds, "ten warm runs", 10 * warm, 1, gb, most_gb=3)
 
         (folder / "seeds.yml").write_text(f"notebooks: [06]\ngrid: {{seed: {[*range(POINTS)]}}}")
         seconds, gb = timed("sweep", "seeds.yml", **caches)
@@ -74,6 +75,5 @@ def rows():
         peer = run_process([*shell, str(POINTS - 1)], **quiet)[0]
         work = f"`sweep`, {POINTS} points of notebook 06"
         yield Row(work, seconds, "a shell loop of papermill", peer, 1.5, gb)
-        yield Row(
-            "The same `sweep` again, with nothing to do", timed("sweep", "seeds.yml", **caches)[0]
-        )
+        again = timed("sweep", "seeds.yml", **caches)[0]
+        yield Row("The same `sweep` again, with nothing to do", again)

@@ -73,3 +73,17 @@ def test_drawing_leaves_the_users_settings_alone():
         assert dict(plt.rcParams) == before
     assert not ax.spines.top.get_visible()
     assert (ax.get_xlabel(), ax.get_ylabel()) == ("$ per $x^$ x(t)", "Share of firms")
+
+
+def test_a_pdf_embeds_truetype_and_has_every_letter_in_any_face():
+    def pdf():
+        ax = style.canvas()
+        ax.set(xlabel="α ≥ 10⁻²", ylabel="Zürich, Москва")
+        ax.set_title("Bold", weight="bold")
+        with warnings.catch_warnings(action="error"):  # a missing glyph warns
+            return style.render(style.finish(ax, None), ["pdf"])["pdf"]
+
+    first = pdf()
+    assert b"DejaVuSans-Bold" in first
+    assert b"/Type3" not in first
+    assert pdf() == first

@@ -26,6 +26,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocato
 from .._checking import refuse_unknown
 from ..intervals import Intervals
 from ..panel import Panel, Source
+from . import _small_font
 
 DATA = "#222222"
 FAINT = "#b8b8b8"
@@ -225,8 +226,12 @@ def render(figure: Figure, formats: Sequence[str]) -> dict[str, bytes]:
             engine.execute(figure)
         figure.set_layout_engine(None)
         for name in formats:
-            undated = {"CreationDate": None} if name == "pdf" else None
-            figure.savefig(image := io.BytesIO(), format=name, dpi=DPI, metadata=undated)
+            image = io.BytesIO()
+            if name == "pdf":
+                with _small_font.in_use(figure, FONT):
+                    figure.savefig(image, format=name, dpi=DPI, metadata={"CreationDate": None})
+            else:
+                figure.savefig(image, format=name, dpi=DPI)
             images[name] = image.getvalue()
     return images
 

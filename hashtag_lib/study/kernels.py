@@ -132,6 +132,7 @@ def _environment(folder: Path) -> dict[str, str]:
     env = {"OPENBLAS_NUM_THREADS": "1", **os.environ}
     env["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"
     env["IPYTHONDIR"] = str(folder)  # keeps the user's start-up files out of the results
+    env["TMPDIR"] = str(folder)  # a killed kernel cannot tidy up
     env.pop("JPY_SESSION_NAME", None)
     if env.get("HASHTAG_LIB_DATA"):
         env["HASHTAG_LIB_DATA"] = str(Path(env["HASHTAG_LIB_DATA"]).expanduser().resolve())

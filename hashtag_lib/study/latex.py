@@ -39,7 +39,9 @@ _PLAIN = re.compile(r"[ -~À-ÏÑ-Ýß-ïñ-ýÿ–—‘’“”…±²³]")
 def latex_bytes(table: pd.DataFrame, digits: int, name: str, caption: str) -> bytes:
     """The table within one column where it fits, and otherwise across the page."""
     grid = Grid.of(table, digits)
-    lengths = [max(map(_width, column)) + 2 for column in zip(grid.headings, *grid.rows, strict=True)]
+    lengths = [
+        max(map(_width, column)) + 2 for column in zip(grid.headings, *grid.rows, strict=True)
+    ]
     environment = "table" if sum(lengths) <= COLUMN else "table*"
     if sum(lengths) <= PAGE:
         layout = "".join("r" if kind == "number" else "l" for kind in grid.kinds())

@@ -25,7 +25,7 @@ from ..panel import Panel
 from ..stats.population import choose, normalised, without
 from ..stats.resampling import Estimate
 from . import _cells
-from .inputs import identity, locate, with_checksum
+from .inputs import STORED_AS, identity, locate, with_checksum
 from .latex import latex_bytes
 from .outputs import Folder
 from .parameters import SECOND_SIDE, TYPES, Parameters
@@ -179,7 +179,11 @@ class Study:
     def _folder(self) -> Folder:
         data = locate(self.parameters.data, Path())
         source = with_checksum(self._loaded.source, data)
-        return Folder(str(self.parameters.out), "notebook", [data], identity(source))
+        out = Path(str(self.parameters.out))
+        its_own = (
+            Path(data).resolve() == (out / STORED_AS["data"]).resolve()
+        )  # as in a run's folder
+        return Folder(out, "notebook", [data], identity(source), overwrite=its_own)
 
     def _save(self, files: Mapping[str, bytes]) -> None:
         if self.parameters.out:
