@@ -9,8 +9,6 @@ from hypothesis import strategies as st
 
 import hashtag_lib as hl
 from hashtag_lib.models.backtest import backtest, coverage, crps
-from hashtag_lib.models.comparison import compare_activity, compare_laws, halves, nearest_law
-from hashtag_lib.models.survey import Survey
 
 from .test_memory import reverting
 
@@ -43,12 +41,6 @@ def test_later_periods_reach_neither_the_fits_nor_earlier_forecasts():
         assert not np.array_equal(losses[1], second.losses[name][1])
 
 
-def test_halves_share_no_series():
-    panel = hl.Panel.from_matrix(reverting(21))
-    for training, held_out in halves(panel, 3, seed=0):
-        assert sorted([*training.names, *held_out.names]) == sorted(panel.names)
-
-
 def test_the_true_model_wins_and_is_named():
     rng = np.random.default_rng(0)
     walks = np.rint(1e4 * np.exp(rng.normal(0, 0.2, (600, 29)).cumsum(axis=1)))
@@ -59,7 +51,7 @@ def test_the_true_model_wins_and_is_named():
     assert truth[["coverage", "relative spread"]].tolist() == pytest.approx([0.8, 1], abs=0.04)
 
     test = backtest(hl.Panel.from_matrix(rng.poisson(50, (300, 29))))
-    assert test.conclusion().startswith("On held-out periods, the training data's own curve")
+    assert "a random draw from past sizes has the least error" in test.conclusion()
 
 
 @pytest.mark.parametrize(
@@ -86,14 +78,6 @@ def test_constant_series_name_no_winner():
     assert "do not vary" in backtest(hl.Panel.from_matrix(np.full((20, 8), 7))).conclusion()
 
 
-def test_drift_misleads_the_papers_model_and_not_the_balanced_one():
-    falling = hl.Panel.from_matrix(np.rint(reverting(median=1000) * 0.95 ** np.arange(29)))
-    survey = Survey.of(falling)
-    assert survey.gaps["balanced"] < 0.1 and survey.gaps["paper"] > 0.5
-    assert "The paper's model misses" in survey.failures()[0]
-    assert "the balanced model comes nearest" in nearest_law(compare_laws(falling, splits=2))
-
-
 def test_the_balanced_fit_is_by_construction():
     shuffled = np.random.default_rng(0).permuted(reverting(), axis=1)
     panel = hl.Panel.from_matrix(shuffled)
@@ -104,8 +88,6 @@ def test_the_balanced_fit_is_by_construction():
 def test_the_balanced_law_on_twitter(real, name):
     kept = real(name).persistent()
     assert hl.BalancedModel.fit(kept).stationary().tail_gap(kept.sizes) <= 0.1
-    ks = compare_laws(kept, splits=5)["KS"]
-    assert abs(ks["balanced"] - ks["own curve"]) <= 0.005
 
 
 @pytest.mark.parametrize(
@@ -122,8 +104,55 @@ def test_seven_period_forecasts_of_public_data(real, name, most):
     assert memory["relative spread"] == pytest.approx(1, abs=0.25)
 
 
-def test_silence_of_held_out_stack_exchange_tags(real):
-    shares = compare_activity(real("stackexchange-math").window(length=29), splits=5)
-    active, always = shares["active"].mean(), shares["always active"].iloc[-1]
-    assert active["memory"] == pytest.approx(active["data"], rel=0.05)
-    assert always["memory"] == pytest.approx(always["data"], rel=0.2)
+def frozen(past, n_periods, rng):
+    return np.tile(past.matrix()[:, -1:], n_periods)
+
+
+def test_a_function_is_scored_by_its_own_misses():
+    sizes = reverting(40, 12)
+    test = backtest(hl.Panel.from_matrix(sizes, floor=1), 3, models=[frozen])
+    misses = np.abs(np.log10(sizes[:, 8:] / sizes[:, 5:9]))
+    assert test.losses["frozen"] == pytest.approx(misses.T, abs=1e-5)
+    assert "frozen" in test.conclusion()
+
+
+@pytest.mark.parametrize(
+    ("models", "names"),
+    [
+        (frozen, ["frozen"]),
+        ("memory", ["memory"]),
+        ({"mine": frozen, "ours": hl.MemoryModel}, ["mine", "ours"]),
+        ([hl.GrowthModel, "own curve", frozen], ["paper", "own curve", "frozen"]),
+    ],
+)
+def test_models_are_given_as_to_the_scorecard_or_by_name(models, names):
+    test = backtest(hl.Panel.from_matrix(reverting(40, 8)), models=models)
+    assert test.scores.index.tolist() == names
+
+
+@pytest.mark.parametrize(
+    ("models", "message"),
+    [
+        (["Memory"], "The names are Gibrat"),
+        (["paper", hl.GrowthModel], "distinct names"),
+        ([], "one or more"),
+        ([lambda past, n_periods, rng: 3], r"shape \(40, 3\)"),
+    ],
+)
+def test_a_wrong_model_is_refused(models, message):
+    with pytest.raises(hl.InputError, match=message):
+        backtest(hl.Panel.from_matrix(reverting(40, 8)), models=models)
+
+
+def test_the_periods_shown_to_a_model_grow_in_proportion_to_the_panel():
+    def shown(n_periods):
+        lengths = []
+
+        def counting(past, n_ahead, rng):
+            lengths.append(len(past.periods))
+            return np.ones((past.n_series, n_ahead))
+
+        backtest(hl.Panel.from_matrix(reverting(3, n_periods)), models=[counting])
+        return sum(lengths)
+
+    assert shown(1000) < 11 * shown(100)

@@ -2,15 +2,13 @@ import numpy as np
 import pytest
 
 import hashtag_lib as hl
-from hashtag_lib.models.shocks import draw_shocks, measure_shocks
-
-NONE_MISSING = np.zeros(29, bool)
+from hashtag_lib.models.common_factor import draw_factor, shared_growth
 
 
-def future(levels):
+def future(levels, cycle=7):
     """Draws of the shared log size over the next week, from its last value."""
     shocks = np.diff(levels, prepend=np.nan)
-    return draw_shocks(shocks, NONE_MISSING, 7, 4000, seed=0).cumsum(axis=1)
+    return draw_factor(shocks, np.arange(len(levels)), cycle, 7, 1000, np.random.default_rng(0))
 
 
 def test_planted_shocks_are_measured_and_one_burst_is_not():
@@ -18,14 +16,14 @@ def test_planted_shocks_are_measured_and_one_burst_is_not():
     levels = rng.normal(0, 0.3, 29)
     sizes = rng.poisson(rng.lognormal(6, 1, (1000, 1)) * np.exp(levels))
     sizes[0, 10] *= 10_000
-    found = measure_shocks(hl.Panel.from_matrix(sizes))
+    found = shared_growth(hl.Panel.from_matrix(sizes))
     assert found[1:] == pytest.approx(np.diff(levels), abs=0.015)
 
 
 def test_too_few_series_show_no_shock():
-    shocks = measure_shocks(hl.Panel.from_matrix(np.arange(1, 291).reshape(10, 29)))
+    shocks = shared_growth(hl.Panel.from_matrix(np.arange(1, 291).reshape(10, 29)))
     assert np.isnan(shocks).all()
-    assert draw_shocks(shocks, NONE_MISSING, 7, 10, seed=0).size == 0
+    assert not future(shocks).any()
 
 
 def test_a_clear_trend_and_a_clear_week_go_on():
@@ -35,7 +33,15 @@ def test_a_clear_trend_and_a_clear_week_go_on():
         assert drawn.mean(axis=0) == pytest.approx(truth[29:], abs=0.06)
 
 
-def test_a_passing_shock_is_undone():
+def test_a_passing_shock_is_mostly_undone():
     levels = np.random.default_rng(0).normal(0, 0.1, 29)
     levels[-1] = 0.35
-    assert future(levels)[:, -1].mean() == pytest.approx(-0.35, abs=0.12)
+    assert -0.4 < future(levels)[:, -1].mean() < -0.35 / 2
+
+
+def test_the_intervals_of_a_random_walk_hold_most_of_its_futures():
+    walks, held = np.random.default_rng(0).normal(0, 0.1, (60, 36)).cumsum(axis=1), []
+    for walk in walks:
+        low, high = np.quantile(future(walk[:29], cycle=None)[:, -1], [0.1, 0.9])
+        held.append(low <= walk[-1] - walk[28] <= high)
+    assert 0.65 <= np.mean(held) <= 0.95

@@ -1,10 +1,14 @@
+import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 import pytest
 
 import hashtag_lib as hl
+from hashtag_lib.models._running import runner
+from hashtag_lib.models.backtest import MODELS
 from hashtag_lib.models.baselines import MovingAverage
-from hashtag_lib.models.comparison import MODELS, fit_model
 from hashtag_lib.models.forecast import Forecast
+from hashtag_lib.plots import beyond
 
 from .test_memory import reverting
 
@@ -18,7 +22,7 @@ def test_questions_are_answered_from_whole_paths():
     assert future.chance_of_passing(9, within=1)["a"] == 0.25
     assert future.chance_of_silence()["a"] == 0.25
     assert future.quantiles("a", [0.25, 0.75]).to_numpy().tolist() == [[0, 5], [1, 5]]
-    assert future.past("a").fillna(-1).to_dict() == {-2: 3, -1: -1, 0: 4}
+    assert future.past("a").fillna(-1).to_dict() == {0: 3, 1: -1, 2: 4}
 
 
 def test_the_papers_model_is_reborn_but_its_fall_counts_as_silence():
@@ -35,27 +39,47 @@ def test_the_horizon_counts_from_the_end_even_if_that_is_missing():
 
 
 @pytest.mark.parametrize("name", MODELS)
-def test_every_model_forecasts_labelled_sizes_from_a_seed(name):
+def test_every_model_forecasts_whole_sizes_from_a_seed(name):
     panel = hl.Panel.from_matrix(reverting(200, median=20), [f"tag {i}" for i in range(200)])
-    model = fit_model(name, panel, panel.persistent(), horizon=4)
-    first, again, other = (model.forecast(panel, 4, 30, seed) for seed in (1, 1, 2))
-    assert first.draws.shape == (200, 4, 30) and first.names.equals(panel.names)
-    assert np.array_equal(first.draws, again.draws) and not np.array_equal(first.draws, other.draws)
-    assert np.all((first.draws >= 0) & (first.draws == np.rint(first.draws)))
+    run = runner(name, MODELS[name], panel)
+    first, again, other = (run(panel, 4, 30, seed) for seed in (1, 1, 2))
+    assert first.shape == (200, 4, 30)
+    assert np.array_equal(first, again) and not np.array_equal(first, other)
+    assert np.all((first >= 0) & (first == np.rint(first)))
     if name != "own curve":
-        centres = np.median(first.draws[:, 0], axis=1)
+        centres = np.median(first[:, 0], axis=1)
         assert np.corrcoef(centres, panel.matrix().mean(axis=1))[0, 1] > 0.8
 
 
 def test_the_moving_average_carries_a_steady_trend_exactly():
     panel = hl.Panel.from_matrix(np.outer([3, 5], 2 ** np.arange(8)))
-    model = MovingAverage.fit(panel, horizon=2)
-    assert model.weight == 1
-    assert model.forecast(panel, 2, 3).draws[0].tolist() == [[768] * 3, [1536] * 3]
+    assert MovingAverage.fit(panel).forecast(panel, 2, 3).draws[0].tolist() == [
+        [768] * 3,
+        [1536] * 3,
+    ]
 
 
 def test_the_moving_average_smooths_pure_noise_heavily():
-    assert MovingAverage.fit(hl.Panel.from_matrix(reverting(carry=0))).weight == 0.1
+    sizes = reverting(500, periods=41, carry=0, median=3000)
+    past = hl.Panel.from_matrix(sizes[:, :40], floor=1)
+    centres = np.log(MovingAverage.fit(past).forecast(past, 1).draws[:, 0]).mean(axis=1)
+    assert np.std(centres - np.log(sizes[:, 40])) < 0.33  # 0.42 from the last size alone
+
+
+@pytest.mark.parametrize(
+    ("periods", "ahead"),
+    [
+        (pd.date_range("2023-11-01", periods=3, freq="MS"), ["2024-02-01", "2024-03-01"]),
+        (pd.date_range("2024-02-27", periods=2), ["2024-02-29", "2024-03-01"]),
+        (pd.Index([1990, 2000, 2010]), [2020, 2030]),
+    ],
+)
+def test_a_fan_chart_carries_the_dates_ahead(periods, ahead):
+    panel = hl.Panel.from_matrix([[5] * len(periods)], ["a"], periods)
+    future = hl.MemoryModel.fit(panel).forecast(panel, 2)
+    ax = beyond.fan(future.past("a"), future.quantiles("a"), panel.floor)
+    assert pd.Index(ax.lines[-1].get_xdata()).equals(pd.Index(ahead).astype(periods.dtype))
+    plt.close(ax.figure)
 
 
 @pytest.mark.parametrize(

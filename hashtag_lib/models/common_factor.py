@@ -12,6 +12,7 @@ from ..panel import Panel
 MIN_SERIES = 30
 REGULAR = 0.9  # a series counts if it is present this share as often as any
 TRIM = 0.1
+DOUBT = 1.5  # sampling error counts this many times, since a window can show more than its mean
 FURTHEST = 100  # periods that are learnt from, and that are drawn
 PASSING_CARRY = 0.3  # the share of a passing shock that is left a period later
 TREND_LIFE = 15  # periods, over which a slope fades by a factor of e
@@ -23,10 +24,13 @@ def shared_growth(panel: Panel) -> Floats:
     """Each period's shared growth since the last usable one, in natural logs; NaN if unknown.
 
     It is a trimmed mean over the larger half of the regular series, so no single burst moves it.
+    It is shrunk by the share of its square that is sampling error, or the noise of a few wild
+    series would be put down to all.
     """
     present = np.bincount(panel.series)
     regular = panel.select(present >= REGULAR * present.max()).matrix().T
     shared, usable = np.full(len(panel.periods), np.nan), np.flatnonzero(~panel.missing)
+    errors = np.zeros(len(panel.periods))
     for last, period in pairwise(usable):
         both = (regular[last] > 0) & (regular[period] > 0)
         before, after = np.log(regular[last, both]), np.log(regular[period, both])
@@ -35,8 +39,12 @@ def shared_growth(panel: Panel) -> Floats:
             size = before + after
             growth = np.sort((after - before)[size >= np.median(size) - 1e-9])
             cut = int(TRIM * len(growth))
-            shared[period] = growth[cut : len(growth) - cut].mean()
-    return shared
+            middle = growth[cut : len(growth) - cut]
+            shared[period] = middle.mean()
+            winsorised = growth.clip(middle[0], middle[-1])
+            errors[period] = winsorised.var(ddof=1) * len(growth) / len(middle) ** 2
+    squares, by_chance = np.nansum(shared**2), DOUBT * errors.sum()
+    return shared * (1 - by_chance / squares if squares > by_chance else 0)
 
 
 def draw_factor(

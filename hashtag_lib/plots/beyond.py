@@ -72,8 +72,8 @@ def fan(
 
 def _following(periods: pd.Index, count: int) -> pd.Index:
     """The dates or numbers of the next `count` periods."""
-    step = periods[-1] - periods[-2] if len(periods) > 1 else 1
-    if isinstance(periods, pd.DatetimeIndex):
-        # Months and years differ in length, so the calendar's own step comes first.
-        return pd.date_range(periods[-1], periods=count + 1, freq=periods.inferred_freq or step)[1:]
+    alone = pd.Timedelta(days=1) if isinstance(periods, pd.DatetimeIndex) else 1
+    step = periods[-1] - periods[-2] if len(periods) > 1 else alone
+    if isinstance(step, pd.Timedelta) and step.days >= 28 and periods[-1].day == periods[-2].day:
+        step = pd.DateOffset(months=round(step.days / 30.44))  # months differ in length
     return pd.Index([periods[-1] + step * ahead for ahead in range(1, count + 1)])
