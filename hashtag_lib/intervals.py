@@ -1,4 +1,8 @@
-"""The size intervals within which growth rates are pooled."""
+"""The size intervals within which growth rates are pooled.
+
+The paper asks whether small and large series grow alike. So it sorts each growth rate by the size
+that the series had before the move, into the intervals [1, 4), [4, 16), ... [4096, ∞).
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,7 +21,23 @@ MIN_RATES = 30
 
 @dataclass(frozen=True)
 class Intervals:
-    """Half-open intervals [edge, next edge); the last has no upper end."""
+    """Half-open intervals [edge, next edge). The last has no upper end.
+
+    Attributes
+    ----------
+    edges
+        The lower end of each interval.
+    notes
+        How and why `fit` departed from the edges that it was given.
+
+    Examples
+    --------
+    >>> intervals = Intervals((1, 4, 16))
+    >>> intervals.labels
+    ['[1, 4)', '[4, 16)', '[16, ∞)']
+    >>> intervals.index([3, 4, 500]).tolist()
+    [0, 1, 2]
+    """
 
     edges: tuple[float, ...]
     notes: tuple[str, ...] = ()
@@ -26,46 +46,73 @@ class Intervals:
     def fit(
         cls, panel: Panel, edges: Sequence[float] | None = None, min_rates: int = MIN_RATES
     ) -> "Intervals":
-        """Start `edges` at the panel's floor, and merge intervals with under `min_rates` rates.
+        """Intervals that suit a panel: the first starts at its floor, and none is nearly empty.
 
-        By default the edges are the paper's where the data span them, and otherwise divide the
-        data's own range.
+        Parameters
+        ----------
+        panel
+            The data.
+        edges
+            Positive and increasing. By default they are the paper's where the data span them, and
+            otherwise divide the data's own range.
+        min_rates
+            An interval with fewer growth rates is merged with its neighbour.
+
+        Returns
+        -------
+        Intervals
+
+        Examples
+        --------
+        >>> panel = Panel.from_matrix([[10, 12, 15, 20], [30, 40, 70, 90]])
+        >>> intervals = Intervals.fit(panel, PAPER_EDGES, min_rates=2)
+        >>> intervals.labels
+        ['[10, 16)', '[16, ∞)']
+        >>> intervals.notes[-1]
+        '[64, ∞) has 1 of the 2 growth rates needed, and joins the interval below.'
         """
         require_panel(panel)
         sizes = panel.steps.before if len(panel.steps.before) else panel.sizes
-        notes = []
-        if edges is None:
+        notes: tuple[str, ...] = ()
+        if edges is None and spans_paper_scale(panel):
             edges = PAPER_EDGES
-            if not spans_paper_scale(panel):
-                edges = _edges_from_range(sizes)
-                notes.append("The data do not span the paper's edges, so these divide their range.")
+        elif edges is None:
+            edges = _edges_from_range(sizes)
+            notes = ("The data do not span the paper's edges, so these divide their range.",)
         if not len(edges) or any(not low < high for low, high in pairwise([0, *edges, np.inf])):
             raise InputError(f"Edges must be positive and increasing, not {list(edges)}.")
+
         # Counts are whole, so an edge at 2.5 is an edge at 3.
         placed = np.unique(np.ceil(edges) if panel.discrete else np.asarray(edges, float))
-        kept = [panel.floor, *placed[placed > panel.floor].tolist()]
-        while len(kept) > 1:
-            current = cls(tuple(kept))
-            counts = np.bincount(current.index(sizes), minlength=len(kept))
-            thin = int(counts.argmin())
-            if counts[thin] >= min_rates:
-                break
+        intervals = cls((panel.floor, *placed[placed > panel.floor].tolist()), notes)
+        return intervals._without_thin_ones(sizes, min_rates)
+
+    def _without_thin_ones(self, sizes: Floats, min_rates: int) -> "Intervals":
+        """Merge the thinnest interval with a neighbour, until each holds enough of `sizes`."""
+        edges, notes = list(self.edges), list(self.notes)
+        counts = np.bincount(self.index(sizes), minlength=len(self)).tolist()
+        while len(edges) > 1 and min(counts) < min_rates:
+            thin = counts.index(min(counts))
             notes.append(
-                f"{current.labels[thin]} has {counts[thin]} of the {min_rates} growth rates "
-                f"needed, and joins the interval {'below' if thin else 'above'}."
+                f"{Intervals(tuple(edges)).labels[thin]} has {counts[thin]} of the {min_rates} "
+                f"growth rates needed, and joins the interval {'below' if thin else 'above'}."
             )
-            del kept[max(thin, 1)]
-        return cls(tuple(kept), tuple(notes))
+            upper = max(thin, 1)  # of the two that become one
+            counts[upper - 1] += counts[upper]
+            del edges[upper], counts[upper]
+        return Intervals(tuple(edges), tuple(notes))
 
     def __len__(self) -> int:
         return len(self.edges)
 
     @property
     def bounds(self) -> list[tuple[float, float]]:
+        """The lower and upper end of each interval."""
         return list(pairwise((*self.edges, np.inf)))
 
     @property
     def labels(self) -> list[str]:
+        """Each interval, as it is written in tables and legends."""
         return [f"[{_edge_text(low)}, {_edge_text(high)})" for low, high in self.bounds]
 
     def index(self, sizes: ArrayLike) -> Ints:
@@ -89,6 +136,7 @@ def spans_paper_scale(panel: Panel) -> bool:
 
 
 def _edges_from_range(sizes: Floats) -> list[float]:
+    """Round edges, evenly spaced in log size, across all but the outermost 1% at each end."""
     low, high = np.quantile(sizes, [0.01, 0.99])
     # Narrower than a factor of 2, nearly every step would leave its interval.
     count = int(np.clip(np.log2(high / low), 1, len(PAPER_EDGES) - 1))

@@ -5,10 +5,12 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 import hashtag_lib as hl
-from benchmarks.calibration_checks import planted
+from hashtag_lib._calendar import natural_cycle
 from hashtag_lib.plots import classes as draw
 from hashtag_lib.plots import style
-from hashtag_lib.stats.classes import classify, natural_cycle
+from hashtag_lib.stats.classes import CycleStatus, classify
+
+from .patterns import planted
 
 CALENDARS = [("day", 7, 29, []), ("day", 7, 29, [3, 11, 12, 20]), ("month", 12, 40, [7])]
 
@@ -32,7 +34,7 @@ def plain_statistics(logs, cycle):
     return peak, sum((r(k) - chance(k)) ** 2 / k for k in (1, 2, 3))
 
 
-def test_the_kernel_agrees_with_a_plain_permutation_test():
+def test_it_agrees_with_a_plain_permutation_test():
     counts = np.random.default_rng(0).poisson(3, (4, 20)).astype(float)
     counts[:, [5, 6]] = 0
     table = classify(daily(counts), cycle=4, shuffles=199, seed=3).table
@@ -64,7 +66,7 @@ def test_shares_and_examples_worked_by_hand():
 @pytest.mark.parametrize(("step", "cycle", "periods", "gaps"), CALENDARS)
 def test_noise_and_planted_patterns_get_their_classes(step, cycle, periods, gaps):
     missing = np.isin(np.arange(periods), gaps)
-    for name, counts in planted(4000, periods, cycle, np.random.default_rng(1)).items():
+    for name, counts in planted(2500, periods, cycle, np.random.default_rng(1)).items():
         share = classify(hl.Panel.from_matrix(counts, step=step, missing=missing)).summary.share
         if name.startswith(("independent", "Poisson", "tenfold spike")):
             assert share["periodic"] == pytest.approx(0.025, abs=0.01), name
@@ -89,7 +91,7 @@ def test_without_a_cycle_the_memory_test_has_the_whole_level():
 def test_a_cycle_too_long_for_the_window_is_reported():
     found = classify(hl.Panel.from_matrix([range(1, 30)], step="hour"))
     assert found.cycle is None
-    assert "needs 48" in found.status
+    assert found.status == CycleStatus.TOO_LONG
 
 
 @pytest.mark.parametrize(
@@ -111,13 +113,13 @@ def test_the_cycle_follows_the_period(step, cycle):
 
 
 def test_a_class_depends_on_neither_threads_nor_other_series(monkeypatch):
-    counts = np.random.default_rng(3).poisson(9, (700, 29)) + 1
+    counts = np.random.default_rng(3).poisson(9, (4000, 29)) + 1
     tables = []
     for threads in "13":
         monkeypatch.setenv("NUMBA_NUM_THREADS", threads)
-        tables.append(classify(daily(counts), seed=5).table)
+        tables.append(classify(daily(counts), shuffles=99, seed=5).table)
     assert tables[0].equals(tables[1])
-    alone = classify(daily(counts[500:503]), seed=5).table
+    alone = classify(daily(counts[500:503]), shuffles=99, seed=5).table
     assert alone["p memory"].tolist() == tables[0]["p memory"].iloc[500:503].tolist()
 
 
@@ -136,11 +138,25 @@ def test_a_constant_series_is_weakly_stationary():
 
 @pytest.mark.parametrize(
     ("periods", "options", "message"),
-    [(2, {}, "8 usable periods"), (29, {"cycle": 1}, "at least 2"), (29, {"shuffles": 9}, "39")],
+    [
+        (2, {}, "8 usable periods"),
+        (29, {"cycle": 1}, "at least 2"),
+        (29, {"shuffles": 9}, "39"),
+        (29, {"shuffles": 10**9}, "100,000"),
+        (2000, {"shuffles": 10**5}, "too long"),
+    ],
 )
 def test_impossible_requests_are_refused(periods, options, message):
     with pytest.raises(hl.InputError, match=message):
         classify(daily([range(1, periods + 1)]), **options)
+
+
+@pytest.mark.parametrize("last_hour", [3, 14, 22])
+def test_a_daily_cycle_is_periodic_at_whatever_hour_the_data_end(last_hour):
+    hours = np.arange(20 * 24 + last_hour)
+    rates = np.outer(np.arange(20, 70), 1.2 + np.sin(2 * np.pi * hours / 24))
+    panel = hl.Panel.from_matrix(1 + np.random.default_rng(0).poisson(rates), step="hour")
+    assert classify(panel.default_window(), shuffles=99).summary.share["periodic"] == 1
 
 
 def test_fig1_shows_names_as_text_and_numbers_those_without_a_font():

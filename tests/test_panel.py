@@ -36,14 +36,14 @@ def test_a_window_counts_usable_periods():
 def test_census_by_hand():
     panel = hl.Panel.from_matrix([[1, 0, 3], [2, 0, 0], [0, 0, 9], [20, 0, 30]], list("abcd"))
     periods = census.by_period(panel)
-    assert list(periods["status"]) == ["usable", "missing", "usable"]
+    assert list(periods["usable"]) == [True, False, True]
     assert list(periods["volume"].dropna()) == [23, 42]
     assert census.kept_by_size(panel)["percent"].to_dict() == {
         "[1, 4)": 50,
         "[4, 16)": 0,
         "[16, 64)": 100,
     }
-    assert census.largest_lost(panel)["total"].to_dict() == {"c": 9, "b": 2}
+    assert census.largest_lost(panel)["total size"].to_dict() == {"c": 9, "b": 2}
     assert census.accounts(panel)["rows"].to_dict() == {"read": 6, "counted": 6}
 
 

@@ -15,8 +15,9 @@ from . import style
 COLOURS = dict(zip(CLASSES, ("#555555", "#0072b2", "#d55e00"), strict=True))
 
 
+@style.styled
 def examples(panel: Panel, classes: Classes, axes: Any = None) -> Any:
-    """Fig. 1: one series of each class. A missing period leaves a gap."""
+    """Fig. 1: one series of each class, on three `axes`. A missing period leaves a gap."""
     axes = style.canvas(1, 3) if axes is None else axes
     chosen = classes.examples
     for ax, letter, name in zip(axes, "abc", CLASSES, strict=True):
@@ -33,16 +34,19 @@ def examples(panel: Panel, classes: Classes, axes: Any = None) -> Any:
         # A long name would push the panels apart.
         label = textwrap.fill(label, 26 if label.isascii() else 16)
         ax.set_title(f"{ax.get_title('left')}\n{label}")
-        ax.set(ylim=(0, None), xlabel="Period", ylabel="Size x")
-        style.period_axis(ax, panel.periods)
+        ax.set_ylim(0, None)
+        style.label(ax, x="{Period}", y="{Size} x(t)")
+        style.period_axis(ax, panel.periods, ticks=5)
     return axes
 
 
+@style.styled
 def shares_by_size(shares: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """Each class's share of the series in each interval of mean size."""
+    """Each class's share of the series in each interval of mean size, from `Classes.by_size`."""
     ax = ax or style.canvas()
     shares[list(CLASSES)].plot.barh(stacked=True, color=COLOURS, width=0.8, ax=ax)
     ax.set_yticks(range(len(shares)), [f"{label}, n = {n:,}" for label, n in shares.series.items()])
-    ax.set(xlabel="Share of series", ylabel="Mean size", xlim=(0, 1))
+    ax.set_xlim(0, 1)
+    style.label(ax, x="Share of {series}", y="Mean {size}")
     sns.move_legend(ax, "lower center", bbox_to_anchor=(0.5, 1), ncols=3, title=None)
     return ax

@@ -7,25 +7,31 @@ from ..panel import Panel
 
 
 def accounts(panel: Panel) -> pd.DataFrame:
-    """The rows read, and the number and percentage that met each fate."""
+    """The rows read, and the number and percentage that met each fate that any row met."""
     rows = pd.Series(panel.accounts or dict.fromkeys(["read", "counted"], len(panel.sizes)))
-    return pd.DataFrame({"rows": rows, "percent": 100 * rows / rows["read"]}).rename_axis("fate")
+    table = pd.DataFrame({"rows": rows, "% of rows read": 100 * rows / rows["read"]})
+    return table[rows > 0].rename_axis("fate")
 
 
 def by_period(panel: Panel) -> pd.DataFrame:
-    """Each period's total size, number of series present, and status."""
-    present = np.bincount(panel.period, minlength=len(panel.periods))
-    table = pd.DataFrame({"volume": panel.volume, "series": present}, panel.periods, dtype=float)
-    table[panel.missing] = np.nan
-    table["status"] = np.where(panel.missing, "missing", "usable")
+    """Each period's total size and number of series as they were recorded, and if it is usable."""
+    recorded = panel if panel.recorded is None else panel.recorded.cells
+    present = np.bincount(recorded.period, minlength=len(recorded.periods))
+    table = pd.DataFrame(
+        {"volume": recorded.volume, "series": present}, recorded.periods, dtype=float
+    )
+    table[recorded.missing] = np.nan
+    table["usable"] = recorded.periods.isin(panel.periods[~panel.missing])
     return table.rename_axis("period")
 
 
 def survivors(panel: Panel) -> pd.Series:
     """The number of series present in all of the first k usable periods, by k."""
-    rank = (np.cumsum(~panel.missing) - 1)[panel.period]
-    place = np.arange(len(rank)) - np.searchsorted(panel.series, panel.series)
-    alive = np.bincount(rank[rank == place], minlength=panel.n_periods)
+    place_in_window = (np.cumsum(~panel.missing) - 1)[panel.period]
+    place_in_series = np.arange(len(panel.series)) - np.searchsorted(panel.series, panel.series)
+    # The two agree for as long as a series has missed no period.
+    unbroken = place_in_window[place_in_window == place_in_series]
+    alive = np.bincount(unbroken, minlength=panel.n_periods)
     return pd.Series(alive, pd.RangeIndex(1, panel.n_periods + 1, name="periods"), name="series")
 
 
@@ -46,8 +52,8 @@ def kept_by_size(panel: Panel) -> pd.DataFrame:
 def largest_lost(panel: Panel, most: int = 5) -> pd.DataFrame:
     """The largest series that are absent from some period."""
     present, total = np.bincount(panel.series), np.bincount(panel.series, panel.sizes)
-    table = pd.DataFrame({"total": total, "periods present": present}, panel.names)
-    table = table[present < panel.n_periods].nlargest(most, "total").rename_axis("series")
+    table = pd.DataFrame({"total size": total, "periods present": present}, panel.names)
+    table = table[present < panel.n_periods].nlargest(most, "total size").rename_axis("series")
     return table.astype(np.int64) if panel.discrete else table
 
 

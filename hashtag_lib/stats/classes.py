@@ -1,35 +1,54 @@
 """Weakly stationary, periodic or other: each series against its own shuffles (Fig. 1)."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 
-import numba
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from .._arrays import Floats, Ints
+from .._calendar import natural_cycle
 from .._parallel import thread_map
+from .._seeds import Seed, whole_seed
 from ..errors import InputError
 from ..intervals import Intervals
-from ..panel import Panel
+from ..panel import Panel, require_panel
 
 CLASSES = ("weakly stationary", "periodic", "other")
 LEVEL = 0.05
-LAGS = 3
+LAGS = (1, 2, 3)
 MIN_PERIODS = 8
 MIN_SHUFFLES = 39  # the fewest that can give p ≤ LEVEL / 2
-_BLOCK = 256
+MAX_SHUFFLES = 100_000
+MAX_WORK = 2e11  # series × periods × shuffles: several minutes
+_BLOCK = 100_000  # cells tested at a time, which fit in a processor's cache
 _TIE = 1e-5  # closer than this, two statistics differ only by rounding
-_HOURS = {"hour": 1, "day": 24, "week": 168, "month": 730.5, "quarter": 2191.5, "year": 8766}
+
+
+class CycleStatus(StrEnum):
+    """Whether a cycle was tested."""
+
+    OK = "ok"
+    NONE_USUAL = "no cycle was tested, as none is usual for these periods and none was given"
+    TOO_LONG = "no cycle was tested, as the window does not hold two whole ones"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Classes:
-    """`table` has each series' class, mean size, coefficient of variation and two tests."""
+    """What `classify` found.
+
+    Attributes
+    ----------
+    table
+        A row per series: its class, mean size, coefficient of variation, and the statistic and
+        p-value of each test.
+    cycle, status
+        The cycle that was tested, in periods, or None and the reason.
+    """
 
     table: pd.DataFrame
-    cycle: int | None  # None where no cycle was tested
-    status: str
+    cycle: int | None
+    status: CycleStatus
 
     @property
     def summary(self) -> pd.DataFrame:
@@ -57,48 +76,58 @@ class Classes:
 
     def __repr__(self) -> str:
         counts = ", ".join(f"{count:,} {name}" for name, count in self.summary.series.items())
-        return counts + ("" if self.status == "ok" else f" ({self.status})")
+        return counts if self.cycle else f"{counts} ({self.status})"
 
 
-def classify(panel: Panel, cycle: int | None = None, shuffles: int = 999, seed: int = 0) -> Classes:
+def classify(
+    panel: Panel, cycle: int | None = None, shuffles: int = 999, seed: Seed = 0
+) -> Classes:
     """Class each series by two permutation tests on the autocorrelations r(k) of its log size.
 
     The peak is r(cycle) + r(2 cycle) + ...; the memory is the sum over k ≤ 3 of d(k)² / k, with
     d(k) the distance of r(k) from its mean over shuffles. A high peak makes a series periodic, and
-    otherwise a high memory makes it other. The tests share LEVEL equally. `cycle` is in periods,
-    and follows `panel.step` unless given. An absent cell counts as half the floor.
+    otherwise a high memory makes it other. The tests share a level of 5% equally.
+
+    Parameters
+    ----------
+    panel
+        At least 8 usable periods. A missing period keeps its place and drops out of every product.
+        An absent cell counts as half the floor.
+    cycle
+        In periods. By default 24 hours, 7 days, 52 weeks, 12 months or 4 quarters.
+    shuffles
+        From 39 to 100,000. All series meet the same ones, so no class depends on another series.
+    seed
+        An integer, None or a NumPy Generator.
+
+    Returns
+    -------
+    Classes
+
+    Examples
+    --------
+    >>> weekdays, trend = [20, 20, 20, 20, 20, 5, 5] * 4, range(10, 38)
+    >>> classify(Panel.from_matrix([weekdays, trend], step="day"))
+    0 weakly stationary, 1 periodic, 1 other
     """
-    if panel.n_periods < MIN_PERIODS or not panel.n_series:
-        raise InputError(
-            f"Classes need at least one series and {MIN_PERIODS} usable periods, and there are "
-            f"{panel.n_series:,} and {panel.n_periods}. Choose a longer window or a shorter period."
-        )
-    if shuffles < MIN_SHUFFLES:
-        raise InputError(
-            f"No test can reject with {shuffles} shuffles. Use {MIN_SHUFFLES} or more."
-        )
-    cycle, status = _testable_cycle(panel, cycle)
+    _check(panel, cycle, shuffles)
+    cycle, status = cycle or natural_cycle(panel.step), CycleStatus.OK
+    if cycle is None:
+        status = CycleStatus.NONE_USUAL
+    elif panel.n_periods < 2 * cycle:
+        cycle, status = None, CycleStatus.TOO_LONG
+
     times = np.flatnonzero(~panel.missing)
-    slot = np.cumsum(~panel.missing) - 1
-    later = np.where(
-        np.isin(ahead := times + np.arange(1, LAGS + 1)[:, None], times),
-        np.searchsorted(times, ahead),
-        -1,
-    )
-    orders = np.tile(np.arange(len(times)), (shuffles + 1, 1))
-    # All series meet the same shuffles, so a class depends on no other series, nor on the threads.
-    orders[1:] = np.random.default_rng(seed).permuted(orders[1:], axis=1)
-    firsts = range(0, panel.n_series, _BLOCK)
-    starts = np.searchsorted(panel.series, [*firsts, panel.n_series])
+    orders = np.tile(np.arange(len(times), dtype=np.int32), (shuffles + 1, 1))
+    orders[1:] = np.random.default_rng(whole_seed(seed)).permuted(orders[1:], axis=1)
+    per_block = max(1, _BLOCK // len(panel.periods))
 
     def test_block(first: int) -> Floats:
-        cells = slice(*starts[first // _BLOCK :][:2])
-        logs = np.zeros((len(times), min(_BLOCK, panel.n_series - first)))
-        at = slot[panel.period[cells]], panel.series[cells] - first
-        logs[at] = np.log(2 * panel.sizes[cells] / panel.floor)
-        return _against_shuffles(_standardised(logs), orders, later, times % (cycle or 1))
+        z = _standardised_logs(panel, first, min(first + per_block, panel.n_series))
+        return _against_shuffles(z, times, orders, cycle or 1)
 
-    peak, memory, p_peak, p_memory = np.hstack(thread_map(test_block, firsts, "Shuffling"))
+    blocks = thread_map(test_block, range(0, panel.n_series, per_block), "Shuffling")
+    peak, memory, p_peak, p_memory = np.hstack(blocks)
     if cycle is None:
         peak = p_peak = np.full(panel.n_series, np.nan)
     level = LEVEL / 2 if cycle else LEVEL
@@ -116,75 +145,58 @@ def classify(panel: Panel, cycle: int | None = None, shuffles: int = 999, seed: 
     return Classes(pd.DataFrame(columns, index=panel.names), cycle, status)
 
 
-def natural_cycle(step: str) -> int | None:
-    """The periods in a day, a week or a year, whichever is the first to hold several."""
-    count, _, unit = step.rpartition(" ")
-    hours = float(count or 1) * _HOURS.get(unit.removesuffix("s"), np.inf)
-    for span in ("day", "week", "year"):
-        periods = _HOURS[span] / hours
-        if round(periods) >= 2 and abs(periods / round(periods) - 1) < 0.02:
-            return round(periods)
-    return None
+def _against_shuffles(z: np.ndarray, times: Ints, orders: Ints, cycle: int) -> Floats:
+    """Rows of peak, memory and their p-values. `orders[0]` leaves the periods in place."""
+    n, n_series = z.shape
+    # Whole cycles, with zeros for missing periods, so that those drop out of every sum.
+    calendar = np.zeros((cycle * (times[-1] // cycle + 1), n_series), z.dtype)
+    mean_over_shuffles = {k: -int(np.isin(times + k, times).sum()) / (n * (n - 1)) for k in LAGS}
+    squares = np.sum(z * z, axis=0)
+
+    def statistics(order: Ints) -> np.ndarray:
+        calendar[times] = z[order]
+        # The square of a phase's total holds each product at a multiple of the cycle, twice.
+        totals = calendar.reshape(-1, cycle, n_series).sum(axis=0)
+        peak = (np.sum(totals * totals, axis=0) - squares) / 2
+        r = {k: np.einsum("ts,ts->s", calendar[k:], calendar[:-k]) for k in LAGS}
+        memory = sum((r[k] - mean_over_shuffles[k]) ** 2 / k for k in LAGS)
+        return np.array([peak, memory])
+
+    real = statistics(orders[0])
+    as_high = np.zeros(real.shape, np.int32)
+    for order in orders:
+        as_high += statistics(order) >= real - _TIE
+    return np.vstack([real, as_high / len(orders)])
 
 
-def _testable_cycle(panel: Panel, cycle: int | None) -> tuple[int | None, str]:
+def _standardised_logs(panel: Panel, first: int, stop: int) -> np.ndarray:
+    """A column per series, of mean 0 and length 1, so that a sum of products is an r(k)."""
+    cells = slice(*np.searchsorted(panel.series, [first, stop]))
+    logs = np.zeros((len(panel.periods), stop - first))
+    sizes = panel.sizes[cells] / (panel.floor / 2)
+    logs[panel.period[cells], panel.series[cells] - first] = np.log(sizes)
+    logs = logs[~panel.missing]
+    centred = logs - logs.mean(axis=0)
+    length = np.where(np.ptp(logs, axis=0) > 0, np.linalg.norm(centred, axis=0), np.inf)
+    return (centred / length).astype(np.float32)
+
+
+def _check(panel: Panel, cycle: int | None, shuffles: int) -> None:
+    require_panel(panel)
+    if panel.n_periods < MIN_PERIODS:
+        raise InputError(
+            f"Classes need {MIN_PERIODS} usable periods, and there are {panel.n_periods}. Choose a "
+            "longer window or a shorter period."
+        )
     if cycle is not None and cycle < 2:
         raise InputError(f"A cycle lasts at least 2 periods, not {cycle}.")
-    cycle = cycle or natural_cycle(panel.step)
-    if cycle is None:
-        return None, "no cycle was tested, as none is usual for these periods and none was given"
-    if panel.n_periods < 2 * cycle:
-        return None, f"no cycle was tested, as one of {cycle} periods needs {2 * cycle} usable ones"
-    return cycle, "ok"
-
-
-def _standardised(logs: Floats) -> NDArray[np.float32]:
-    """Columns of mean 0 and length 1, so that a sum of products is an autocorrelation."""
-    centred = logs - logs.mean(0)
-    length = np.linalg.norm(centred, axis=0)
-    return (centred / np.where(np.ptp(logs, axis=0) > 0, length, np.inf)).astype(np.float32)
-
-
-@numba.njit(cache=True, nogil=True)
-def _against_shuffles(z: NDArray[np.float32], orders: Ints, later: Ints, phase: Ints) -> Floats:
-    """Rows of peak, memory and their p-values, for a column of `z` per series.
-
-    `orders[0]` leaves the periods in place. `later[k - 1, t]` is the row k periods after row t,
-    or -1. Inner loops run across series, which the compiler vectorises.
-    """
-    n, width = z.shape
-    found = np.zeros((4, width))
-    totals = np.empty((phase.max() + 1, width), np.float32)
-    peak, memory, r = np.empty((3, width), np.float32)
-    chance = (later >= 0).sum(1) / (-n * (n - 1))
-    for shuffle, order in enumerate(orders):
-        totals[:] = 0
-        for t in range(n):
-            total, row = totals[phase[t]], z[order[t]]
-            for i in range(width):
-                total[i] += row[i]
-        # Squaring a phase's total gives every product at a multiple of the cycle, twice.
-        peak[:] = 0
-        for total in totals:
-            for i in range(width):
-                peak[i] += total[i] * total[i]
-        memory[:] = 0
-        for k in range(len(later)):
-            r[:] = -chance[k]
-            for t in range(n):
-                if later[k, t] >= 0:
-                    row, other = z[order[t]], z[order[later[k, t]]]
-                    for i in range(width):
-                        r[i] += row[i] * other[i]
-            for i in range(width):
-                memory[i] += r[i] * r[i] * np.float32(1 / (k + 1))
-        for i in range(width):
-            if shuffle == 0:
-                found[0, i], found[1, i] = peak[i], memory[i]
-            found[2, i] += peak[i] >= found[0, i] - _TIE
-            found[3, i] += memory[i] >= found[1, i] - _TIE
-    for i in range(width):
-        found[0, i] = (found[0, i] - (z[:, i] ** 2).sum()) / 2
-        found[2, i] /= len(orders)
-        found[3, i] /= len(orders)
-    return found
+    if not MIN_SHUFFLES <= shuffles <= MAX_SHUFFLES:
+        raise InputError(
+            f"Use from {MIN_SHUFFLES} shuffles, the fewest with which a test can reject, to "
+            f"{MAX_SHUFFLES:,}, not {shuffles:,}."
+        )
+    if max(panel.n_series, 2000) * len(panel.periods) * shuffles > MAX_WORK:
+        raise InputError(
+            f"{shuffles:,} shuffles of {panel.n_series:,} series over {len(panel.periods):,} "
+            "periods would take too long. Use fewer shuffles or series, or a shorter window."
+        )
