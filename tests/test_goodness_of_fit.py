@@ -20,7 +20,7 @@ def test_the_paper_s_own_dynamics_beat_their_shuffles(planted):
     assert (len(planted.shuffled), planted.fit_as_well) == (19, 0)
     fit = words.fit(planted)
     assert (fit.verdict, fit.topic, fit.numbers["fit_p"]) == ("yes", "fit", 0.05)
-    assert "this fit beats" in fit.test
+    assert "This fit beats" in fit.test
 
 
 def test_a_good_fit_without_dynamics_is_no_evidence():
@@ -30,7 +30,7 @@ def test_a_good_fit_without_dynamics_is_no_evidence():
     assert sum(fit.verdict == "yes" for fit in fits) <= 1
     assert sum(words.size_dependence(each).verdict == "yes" for each in tests) <= 1
     for fit in fits:
-        assert fit.verdict == "yes" or ("does not beat" in fit.test and "can miss" in fit.caution)
+        assert fit.verdict == "yes" or ("does not beat" in fit.test and "weak" in fit.caution)
 
 
 @pytest.mark.parametrize(

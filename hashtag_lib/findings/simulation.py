@@ -18,8 +18,8 @@ CLOSE_TAIL_GAP = 0.3  # a factor of 2
 HELPS = 1.5  # size dependence must make the gap this many times smaller
 # Measured for both tests by benchmarks/calibration_fit.py.
 POWER = (
-    "The test can miss. Where the model is true, it succeeds 19 times in 20 given 5,805 series "
-    "over 29 periods, but is weak given 500 series, and succeeds only half the time."
+    "The test is weak on small data: it finds a true model 19 times in 20 with 5,805 series over "
+    "29 periods, and half the time with 500."
 )
 
 _TOO_SLOW = "Sizes move too slowly for the model's distribution to be solved reliably."
@@ -134,11 +134,10 @@ def _against_shuffles(found: GoodnessOfFit) -> str:
     outcome = "beats" if found.fit_p <= LEVEL else "does not beat"
     typical = found.table.loc["shuffled"]
     return (
-        f"In proportion, and the largest sizes apart, this fit {outcome} the fit to the same data "
-        f"without dynamics, their periods shuffled: it is off by {_factor(found.scores.gap)}, and "
-        f"that one by {_factor(typical['trimmed gap'])} ({found.fit_as_well} of "
-        f"{len(found.shuffled)} shuffles fit as well, {p_text(found.fit_p)}; their KS distance is "
-        f"{typical['KS']:.3f})."
+        f"This fit {outcome} the fit to the same data without dynamics, their periods shuffled. "
+        f"The largest sizes apart, it is off by {_factor(found.scores.gap)} and that one by "
+        f"{_factor(typical['trimmed gap'])} ({found.fit_as_well} of {len(found.shuffled)} shuffles "
+        f"fit as well, {p_text(found.fit_p)}; their KS distance is {typical['KS']:.3f})."
     )
 
 

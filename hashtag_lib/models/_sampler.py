@@ -28,7 +28,7 @@ BLOCK = 256  # series
 STEPS_PER_TASK = 5_000_000  # enough to outweigh a task's start, few enough to show progress
 EDGES_PER_PASS = 6
 REBIRTH_BITS = 14  # rebirths come from a table of 2**14 quantiles
-LIFTS = {"down": 0.0, "nearest": 0.5, "random": np.nan}
+LIFTS = {"down": 0.0, "nearest": 0.5, "random": np.nan}  # NaN stands for a uniform draw
 # A size beyond HUGE carries its further factors of RESCALE as a count, so it can come back.
 HUGE, RESCALE, RESCALE_EVERY = 2.0**600, 2.0**200, 32
 
@@ -50,12 +50,11 @@ def run(
     rebirths = _rebirth_table(edges[0], lam, rng)
     rules = *_pool_tables(edges, pools), rebirths, LIFTS[rounding]
     paths = np.empty((len(starts), keep_last))
+    # A row for each block. Repeats fill up the last, since loops of a fixed length run faster.
+    sizes, keys = (np.resize(column, (n_blocks, BLOCK)) for column in (starts, series_keys))
 
     def advance(blocks: Ints) -> None:
-        for block in blocks:
-            rows = slice(block * BLOCK, (block + 1) * BLOCK)
-            job = starts[rows], series_keys[rows], block_keys[block], n_steps, paths[rows]
-            _advance_block(*job, *rules)
+        _advance(blocks, sizes, keys, block_keys, n_steps, paths, *rules)
 
     n_tasks = min(n_blocks, 1 + len(starts) * n_steps // STEPS_PER_TASK)
     thread_map(advance, np.array_split(np.arange(n_blocks), n_tasks), "Simulating")
@@ -93,10 +92,11 @@ def _rebirth_table(floor: float, lam: float | None, rng: np.random.Generator) ->
 
 
 @njit(nogil=True, cache=True, error_model="numpy")
-def _advance_block(
+def _advance(
+    blocks: Ints,
     starts: Floats,
     series_keys: Ints,
-    block_key: int,
+    block_keys: Ints,
     n_steps: int,
     paths: Floats,
     edges: Floats,
@@ -105,38 +105,40 @@ def _advance_block(
     rebirths: Floats,
     lift: float,
 ) -> None:
-    """Run one block of series, and write their last sizes to `paths`."""
-    x, floor, first_kept = starts.copy(), edges[0], n_steps - paths.shape[1]
-    span, index = np.empty(len(x), np.uint64), np.empty(len(x), np.uint64)
-    bits, b = np.empty(len(x), np.uint32), np.empty(len(x), np.float32)
-    carried = np.zeros(len(x), np.int64)
-    for step in range(n_steps):
-        step_bits = _splitmix64(block_key, step)
-        reborn = rebirths[step_bits >> uint64(64 - REBIRTH_BITS) :]
+    """Run each of these blocks to its end, and write its last sizes to its rows of `paths`."""
+    floor, first_kept = edges[0], n_steps - paths.shape[1]
+    span, index = np.empty(BLOCK, np.uint64), np.empty(BLOCK, np.uint64)
+    bits, b = np.empty(BLOCK, np.uint32), np.empty(BLOCK, np.float32)
+    for block in blocks:
+        x, keys, carried = starts[block].copy(), series_keys[block], np.zeros(BLOCK, np.int64)
+        kept = paths[block * BLOCK : (block + 1) * BLOCK]
+        for step in range(n_steps):
+            step_bits = _splitmix64(block_keys[block], step)
+            reborn = rebirths[step_bits >> uint64(64 - REBIRTH_BITS) :]
 
-        _find_pools(x, edges, spans, span)
-        for j in range(len(x)):
-            bits[j] = _hash32(series_keys[j] ^ uint32(step_bits))
-        for j in range(len(x)):
-            index[j] = _uniform_index(bits[j], span[j] >> uint64(32), uint32(span[j]))
-        for j in range(len(x)):
-            b[j] = rates[index[j]]
+            _find_pools(x, edges, spans, span)
+            for j in range(BLOCK):
+                bits[j] = _hash32(keys[j] ^ uint32(step_bits))
+            for j in range(BLOCK):
+                index[j] = _uniform_index(bits[j], span[j] >> uint64(32), uint32(span[j]))
+            for j in range(BLOCK):
+                b[j] = rates[index[j]]
 
-        if np.isnan(lift):
-            rounding_key = uint32(_splitmix64(step_bits, 1))
-            for j in range(len(x)):
-                uniform = _hash32(series_keys[j] ^ rounding_key) * 2.0**-32
-                x[j] = _whole_or_reborn(x[j] * b[j] + uniform, floor, reborn[j])
-        else:
-            for j in range(len(x)):
-                x[j] = _whole_or_reborn(x[j] * b[j] + lift, floor, reborn[j])
+            if np.isnan(lift):
+                rounding_key = uint32(_splitmix64(step_bits, 1))
+                for j in range(BLOCK):
+                    uniform = _hash32(keys[j] ^ rounding_key) * 2.0**-32
+                    x[j] = _whole_or_reborn(x[j] * b[j] + uniform, floor, reborn[j])
+            else:
+                for j in range(BLOCK):
+                    x[j] = _whole_or_reborn(x[j] * b[j] + lift, floor, reborn[j])
 
-        if step % RESCALE_EVERY == 0:
-            _rescale(x, carried)
-        if step >= first_kept:
-            for j in range(len(x)):
-                size = x[j] * RESCALE ** float(carried[j]) if carried[j] else x[j]
-                paths[j, step - first_kept] = size
+            if step % RESCALE_EVERY == 0:
+                _rescale(x, carried)
+            if step >= first_kept:
+                for j in range(len(kept)):
+                    size = x[j] * RESCALE ** float(carried[j]) if carried[j] else x[j]
+                    kept[j, step - first_kept] = size
 
 
 @njit(inline="always")
@@ -147,7 +149,7 @@ def _find_pools(x: Floats, edges: Floats, spans: Ints, span: Ints) -> None:
         limits = e[1], e[2], e[3], e[4], e[5], e[6]
         choices = s[1], s[2], s[3], s[4], s[5], s[6]
         lowest = spans[0]
-        for j in range(len(x)):
+        for j in range(BLOCK):
             found = span[j] if first else lowest
             for k in range(EDGES_PER_PASS):
                 found = choices[k] if x[j] >= limits[k] else found
@@ -167,7 +169,7 @@ def _whole_or_reborn(product: float, floor: float, reborn: float) -> float:
 
 @njit(inline="always")
 def _rescale(x: Floats, carried: Ints) -> None:
-    for j in range(len(x)):
+    for j in range(BLOCK):
         up = x[j] > HUGE
         down = (carried[j] > 0) & (x[j] < HUGE / RESCALE)
         x[j] *= 1 / RESCALE if up else RESCALE if down else 1.0
