@@ -127,9 +127,9 @@ study.table("other_misses", misses, "The facts that the paper's model misses, by
 
 # %% [markdown]
 # It has no silent periods, so it misses those facts everywhere. The deeper fault is memory. Tags
-# and bacteria fall back towards a usual level, so the model's paths spread too fast. Names keep
-# rising or falling for years, so there its paths spread too slowly. Only firms move much as it
-# says, and they are few, which makes the card lenient.
+# and bacteria fall back towards a usual level, so the model's paths spread too fast. The top
+# names, on the other hand, turn over faster than it allows. Only firms move much as it says, and
+# they are few, which makes the card lenient.
 #
 # ## Can it forecast?
 #

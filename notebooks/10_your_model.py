@@ -18,7 +18,7 @@
 # it uses the synthetic `weibo-like`, and its figures say so.
 
 # %% tags=["parameters"]
-data = None  # a named set, file, folder or glob; by default as said above
+data = "twitter-covid-autumn"  # a named set, file, folder or glob
 start = None  # the window; by default the last 29 usable periods
 end = None
 seed = 0
@@ -36,10 +36,11 @@ from hashtag_lib.models.backtest import backtest
 from hashtag_lib.plots import scorecard as draw
 
 try:
-    study = hl.Study(globals() | {"data": data or "twitter-covid-autumn"})
-except hl.InputError:
-    if data:
+    study = hl.Study(globals())
+except hl.InputError as error:
+    if data != "twitter-covid-autumn":
         raise
+    print(f"{error}\nUsing synthetic data instead, which the text below does not describe.")
     study = hl.Study(globals() | {"data": "weibo-like"})
 panel, seed = study.panel, study.parameters.seed
 panel

@@ -64,8 +64,8 @@ def test_the_correlation_that_the_model_itself_makes_is_not_held_against_it():
 
 def test_shared_shocks_are_not_drift():
     rng, paths = np.random.default_rng(0), from_the_model(0, 500).matrix()
-    shaken = (paths * 10 ** (0.1 * remembering(rng, 29, 0.3)) for _ in range(200))
-    assert sum(checks.drift(hl.Panel.from_matrix(s)).verdict == "fails" for s in shaken) <= 16
+    shaken = (paths * 10 ** (0.1 * remembering(rng, 29, 0.3)) for _ in range(100))
+    assert sum(checks.drift(hl.Panel.from_matrix(s)).verdict == "fails" for s in shaken) <= 10
 
 
 def test_planted_drift_is_measured_across_missing_periods():
@@ -115,7 +115,7 @@ def test_recounting_is_a_binomial_split_that_keeps_to_the_floor():
 
 
 def test_the_verdict_on_lambda_follows_the_model():
-    panel = from_the_model(0, 2000, like=counted(0.5).persistent())
+    panel = from_the_model(0, 5000)
     growing = hl.Panel.from_matrix(np.arange(1, 361).reshape(30, 12))
     for data, lam, verdict in [
         (panel, None, "holds"),

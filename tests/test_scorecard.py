@@ -90,6 +90,14 @@ def test_the_model_does_not_hold_where_there_are_no_dynamics(options):
     assert found.claim.startswith("No.") and "shuffled" in found.test
 
 
+def test_the_model_partly_holds_if_it_moves_rightly_but_misses_silence_and_the_scale():
+    sizes = from_the_model(0, 2000).matrix()
+    sizes[:, 15:] *= 2 * (RNG(0).random((2000, 14)) > 0.03)
+    found = words.holds(hl.scorecard(hl.Panel.from_matrix(sizes, floor=1), [hl.GrowthModel]))
+    assert found.verdict == "partly" and "silent periods" in found.claim
+    assert "halves differ" in found.caution
+
+
 def test_fresh_draws_fit_the_model_but_are_no_evidence_for_it():
     draws = hl.Panel.from_matrix(RNG(0).lognormal(5, 0.3, (300, 29)))
     card = hl.scorecard(draws, {"paper": lambda past, n, rng: rng.choice(past.sizes, (300, n))})

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 # A true model misses a fact or two by chance, and so do shuffled data that have no dynamics.
 NEARLY_ALL = 0.84
-FEWEST_TELLING = 3
+FEWEST_TELLING = 3  # facts that shuffling destroys
 
 GROUPS = {
     "sizes": "the distribution of sizes",
@@ -41,10 +41,9 @@ EXAMPLES = {
 
 
 def verdict(card: "Scorecard", name: str = "paper") -> Verdict:
-    """Yes, partly, no or unclear. Credit needs the telling facts: those that shuffling destroys."""
-    gets, telling = card.passed[name], ~card.passed["shuffled"]
-    shows_dynamics = telling.sum() >= FEWEST_TELLING
-    beats_shuffled = shows_dynamics and gets[telling].mean() > 0.5
+    """Yes, partly, no or unclear. The model gets credit only where it beats the shuffled data."""
+    gets, shuffled = card.passed[name], card.passed["shuffled"]
+    beats_shuffled = (~shuffled).sum() >= FEWEST_TELLING and gets.sum() > shuffled.sum()
     if not card.status.reliable:
         return "unclear"
     if gets.mean() >= NEARLY_ALL:
@@ -67,14 +66,11 @@ def holds(card: "Scorecard", name: str = "paper") -> Finding:
     elif answer != "yes":
         claim += f" {_misses(card, name)}"
 
-    telling = ~card.passed["shuffled"]
     test = (
         f"The data's own first half gets {got['other half']} of {n_facts} facts, and the data with "
-        f"their periods shuffled get {got['shuffled']}."
+        f"their periods shuffled get {got['shuffled']}, which the model "
+        f"{'beats' if got[name] > got['shuffled'] else 'does not beat'}."
     )
-    if telling.any():
-        kept = card.passed[name][telling].sum()
-        test += f" Of the {telling.sum()} that shuffling destroys, the model gets {kept}."
     caution = ""
     if (card.shares[["other half", *card.table.columns[2:]]] < NEARLY_ALL).all():
         caution = "The two halves differ, so some misses may come from a change in the data."

@@ -26,7 +26,7 @@ def named(models: Models) -> dict[str, Model]:
     if isinstance(models, Mapping):
         pairs = [(str(name), model) for name, model in models.items()]
     else:
-        listed = models if isinstance(models, list | tuple) else [models]
+        listed: Sequence[Any] = models if isinstance(models, list | tuple) else [models]
         own_names = [getattr(model, "__name__", "model") for model in listed]
         pairs = [(OUR_NAMES.get(n, n), model) for n, model in zip(own_names, listed, strict=True)]
     if not pairs or len(dict(pairs)) < len(pairs):
@@ -42,7 +42,7 @@ def named(models: Models) -> dict[str, Model]:
 
 
 def runner(
-    name: str, model: Model, training: Panel, edges: Sequence[float] | None = None
+    name: str, model: Any, training: Panel, edges: Sequence[float] | None = None
 ) -> Runner:
     """Make a model ready to run. A class is fitted once, here; a function is called for each draw.
 

@@ -11,6 +11,7 @@ from ..panel import Panel
 from ..stats import checks
 from ..stats.checks import Check, Outcome
 from .growth_model import GrowthModel
+from .rebirth import RebirthStatus
 
 
 def check_assumptions(
@@ -59,9 +60,9 @@ def check_assumptions(
 
 
 def _rebirth(model: GrowthModel | None) -> Check:
-    if model is None or model.lam_status == "given":
+    if model is None or model.lam_status == RebirthStatus.GIVEN:
         return Check()
     # Even a true model can leave λ loose, so only the lack of a stationary law counts against it.
     loose = Outcome.UNCLEAR if model.process.has_stationary_law else Outcome.FAILS
-    verdict = Outcome.HOLDS if model.lam_status == "determined" else loose
+    verdict = Outcome.HOLDS if model.lam_status == RebirthStatus.DETERMINED else loose
     return Check(verdict, model.lam, model.rebirth.low, model.rebirth.high)

@@ -106,7 +106,7 @@ def spreading_exponent(paths: Paths) -> float:
 
 def turnover(paths: Paths, lag: int) -> float:
     known = ~np.isnan(paths.sizes[:, lag:])
-    return np.mean(~paths.top[:, lag:][paths.top[:, :-lag] & known])
+    return float(np.mean(~paths.top[:, lag:][paths.top[:, :-lag] & known]))
 
 
 def ever_silent(paths: Paths) -> float:
