@@ -15,6 +15,7 @@ _SETTINGS = plt.rcParams.copy()
 
 def preload() -> None:
     """Do now, while the input is being read, what every notebook would do first."""
+    gc.set_threshold(50_000)  # imports make many objects and no garbage
     from ..plots import style  # noqa: F401
     from . import notebook  # noqa: F401
 

@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, so that --help is quick."""
 
+import gc
 import re
 import signal
 import sys
@@ -126,6 +127,7 @@ def init(folder: Path) -> None:
 def main() -> None:
     # Where it is installed, jsonschema spends a second on a grammar that no notebook needs.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    gc.set_threshold(50_000)  # imports make many objects and no garbage
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     commands()

@@ -128,8 +128,14 @@ def _ignore(_output: object) -> None:
 
 
 def _environment(folder: Path) -> dict[str, str]:
-    # Kernels run side by side, where the spinning threads of BLAS only get in each other's way.
-    env = {"OPENBLAS_NUM_THREADS": "1", **os.environ}
+    env = {
+        # Kernels run side by side, where the spinning threads of BLAS only get in each other's way.
+        "OPENBLAS_NUM_THREADS": "1",
+        # With one heap, what a notebook frees is there for the next.
+        "ARROW_DEFAULT_MEMORY_POOL": "system",
+        "MALLOC_ARENA_MAX": "1",
+        **os.environ,
+    }
     env["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"
     env["IPYTHONDIR"] = str(folder)  # keeps the user's start-up files out of the results
     env["TMPDIR"] = str(folder)  # a killed kernel cannot tidy up
