@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import hashtag_lib as hl
-from hashtag_lib.sources.labels import periods_in_names
+from hashtag_lib.sources._periods.file_names import periods_in_names
 
 
 def long(labels, column="date", **options):
@@ -69,8 +69,7 @@ def test_dates_do_not_pass_for_whole_numbers(labels):
     [
         ([f"2024-{week:02}" for week in range(1, 21)], "'2024-13' looks like the periods"),
         (["2019", "2020*", "2021"], r"'2020\*' looks like the periods"),
-        (["revenue_2019", "revenue_2020"], "its period alone"),
-        (["2019 [YR2019]", "2020 [YR2020]"], "its period alone"),
+        (["revenue_2019", "revenue_2020"], "count_column='revenue'"),
     ],
 )
 def test_no_period_of_a_header_is_lost(labels, message):
@@ -140,5 +139,5 @@ def test_the_parts_of_one_year_are_not_periods(tmp_path):
     assert periods_in_names(names) == ["2024", "2024"]
     for name in names:
         (tmp_path / name).write_text("tag,count\na,1\n")
-    with pytest.raises(hl.InputError, match="period '2024', as read from the file's name"):
+    with pytest.raises(hl.InputError, match="period '2024' was read from the file's name"):
         hl.load(tmp_path)

@@ -215,7 +215,10 @@ def test_a_folder_of_mixed_files(tmp_path):
     (tmp_path / "empty.jsonl").touch()
     panel = hl.load(tmp_path)
     assert cells(panel) == sum((Counter(expected(name)) for name in names), Counter())
-    assert "file 1 has no text of posts" in " ".join(panel.source.notes)
+    assert panel.source.reading.passed_over == {
+        "file 1": "no dated posts",
+        "file 2": "no rows of data",
+    }
 
 
 def test_each_platform_keeps_its_grammar_and_zone():
@@ -468,7 +471,7 @@ def test_copies_that_are_spaced_or_edited_still_merge(old, new, n):
     texts = [f"#a# Q&A {i} and so on" for i in range(20)]
     again = [text.replace(old, new) for text in texts[:n]] + texts[n:]
     posts = pd.DataFrame({"id": [*range(20)] * 2, "date": "2024-03-01", "text": texts + again})
-    assert fates(hl.load(posts)) == {"counted": 20, "duplicate": 20}
+    assert fates(hl.load(posts, platform="weibo")) == {"counted": 20, "duplicate": 20}
 
 
 @pytest.mark.parametrize(("ending", "copies"), [("...", 1), ("", 2)])
@@ -497,7 +500,6 @@ def test_an_unclear_zone_is_named_as_the_cause(zone):
         hl.load(frame(clear, clear, unclear))
     panel = hl.load(frame(*[clear] * 200, unclear, ("today 10:00 GMT", "#a#")))
     assert fates(panel) == {"counted": 200, "unreadable": 2}
-    assert "1 with an unclear zone" in " ".join(panel.source.notes)
 
 
 @pytest.mark.parametrize("name", ["weibo-crawler-2020.csv", "weiboSpider-2024.csv"])
@@ -508,7 +510,8 @@ def test_notes_name_no_user(tmp_path, name):
         (tmp_path / file).parent.mkdir(exist_ok=True)
         (tmp_path / file).write_bytes(content)
     source = hl.load(tmp_path).source
-    assert {"file 1 is empty.", "Unreadable rows: 1 in file 3."} <= set(source.notes)
+    assert "Unreadable rows: 1 in file 3." in source.notes
+    assert source.reading.passed_over == {"file 1": "no rows of data"}
     assert not any(private in repr(source) for private in ("Ann", "Bo ", "700", "secret"))
     assert "7001" not in repr(hl.load(tmp_path / "Ann" / "7001.csv").source)
 

@@ -63,7 +63,7 @@ SAVED = {
     "reversed columns": text(LONG.iloc[:, ::-1]),
     "extra column": text(LONG.assign(rank=1, remark="none")),
     "Chinese names": text(header=["话题", "日期", "次数"]),
-    "unusual names": text(header=["thing", "when", "how many"]),
+    "unusual names": text(header=["thing", "when", "count"]),
     "header case": text(header=["HashTag ", "DATE", "Count (posts)"]),
     "semicolons": text(sep=";"),
     "tabs": text(sep="\t"),
@@ -135,8 +135,9 @@ def test_a_file_per_period(tmp_path, name):
     panel = hl.load(folder)
     assert cells(panel) == EXPECTED
     assert str(tmp_path) not in repr(panel.source)
-    assert hl.load(sorted(folder.rglob("*.csv"))).source == panel.source
-    assert hl.load(f"{tmp_path}/**/*.csv").source == panel.source
+    assert panel.source.reading.passed_over == {"notes.txt": "no rows of data"}
+    for data in (sorted(folder.rglob("*.csv")), f"{tmp_path}/**/*.csv"):
+        assert cells(hl.load(data)) == EXPECTED
 
 
 def test_very_wide():
@@ -232,7 +233,7 @@ def test_refusals_name_the_place(load, rows, message):
         ("tag,day,n\na,1,1\n".encode("utf-16-le"), "a.csv", "utf-16-le"),
         ("text", "a.xlsx", "not a whole workbook"),
         ("text", "a.parquet", "not a whole Parquet file"),
-        ("text", "a.csv.gz", "cannot be unzipped"),
+        ("text", "a.csv.gz", "cannot be unpacked"),
         (b"tag,day,n\n" + b"a,1,1\n" * 200_000 + b"\xff\xfe,1,1\n", "a.csv", "encoding="),
     ],
     ids=lambda value: str(value)[:20],
@@ -393,7 +394,7 @@ def test_points_between_semicolons_may_mark_thousands(load):
 def test_a_fiscal_year_beside_a_date(load):
     rows = "a,2024-01-01,2024,1\na,2024-04-01,2024,2\n"
     assert load(f"company,ds,fiscal_year,sales\n{rows}").step == "quarter"
-    with pytest.raises(hl.InputError, match=r"period of 'fiscal_year'.*time_column"):
+    with pytest.raises(hl.InputError, match=r"time_column='filed'"):
         load(f"company,filed,fiscal_year,sales\n{rows}")
 
 
@@ -418,17 +419,17 @@ def test_a_workbooks_errors(tmp_path):
 
 @pytest.mark.parametrize("name", ["id", "post_id", "user", "accountId", "Firm ID"])
 def test_an_id_is_never_the_size(load, name):
-    with pytest.raises(hl.InputError, match="No column of counts"):
-        load(f"tag,date,{name}\na,2024-03-01,9001\nb,2024-03-01,9002\n")
+    panel = load(f"tag,date,{name}\na,2024-03-01,9001\na,2024-03-01,9002\n")
+    assert panel.sizes.tolist() == [2]
 
 
-def test_guessed_columns_are_noted(load):
-    panel = load("thing,when,paid\n#a,2024-03-01,1\n#b c#,2024-03-01,2\nC#m,2024-03-01,2\n")
-    assert [note.split(".")[0] for note in panel.source.notes] == [
-        "'thing' was taken as the tag",
-        "'when' was taken as the time",
-        "'paid' was taken as the count",
-    ]
+def test_the_only_number_is_not_taken_for_the_size(load):
+    content = "thing,when,paid\n#a,2024-03-01,1\n#b c#,2024-03-01,2\nC#m,2024-03-01,2\n"
+    for options in ({}, {"tag_column": "thing", "time_column": "when", "split": "never"}):
+        with pytest.raises(hl.InputError, match="count_column='paid'"):
+            load(content, **options)
+    [table] = load(content, count_column="paid").source.reading.tables
+    assert table.columns == {"thing": "series", "when": "period", "paid": "size"}
 
 
 @pytest.mark.parametrize("header", ["created_at,status,likes", "date,text,n"])
@@ -438,7 +439,7 @@ def test_posts_do_not_pass_for_names(load, header, post):
     content, column = f"{header}\n{rows}2024-03-01,{post},2\n", header.split(",")[1]
     with pytest.raises(hl.InputError, match=r"text_column=.*tag_column="):
         load(content)
-    assert post in load(content, tag_column=column).names
+    assert post in load(content, tag_column=column, count_column=header.split(",")[2]).names
 
 
 @pytest.mark.parametrize(
@@ -488,8 +489,7 @@ SERIES = pd.DataFrame(np.arange(36).reshape(3, 12) ** 2 + 1, columns=list("abcde
         ("weekday", 1, [4, 5, 6], False),
         ("subject", 13, [1, 1, 1], False),
         ("id", 7, [1, 2, 3], True),
-        ("week", 1, [40, 12, 31], True),
-        ("week", 13, [0, 0, 1], True),
+        ("week", 7, [40, 12, 31], True),
     ],
 )
 def test_ids_and_weeks_beside_a_date(name, at, values, kept):

@@ -4,20 +4,16 @@ import pandas as pd
 import pytest
 
 import hashtag_lib as hl
-from hashtag_lib.sources.files import Workspace
-from hashtag_lib.sources.labels import periods_in_names
+from hashtag_lib.sources._files.workspace import Workspace
+from hashtag_lib.sources._periods.file_names import periods_in_names
+from hashtag_lib.sources._periods.times import read_times
 from hashtag_lib.sources.options import ReadOptions
-from hashtag_lib.sources.periods import Step, bucket_sql
-from hashtag_lib.sources.times import timestamp_sql
 
 
-def read(texts, period=None, **zones):
+def read(texts, **zones):
     with Workspace(ReadOptions()) as workspace:
-        workspace.db.register("rows", pd.DataFrame({"spelt": texts}))
-        time = timestamp_sql(workspace, "spelt", "rows", **zones)
-        if period:
-            time = bucket_sql(workspace, Step.parse(period), time, "rows")
-        return [row[0] and str(row[0]) for row in workspace.all(f"SELECT {time} FROM rows")]
+        times = read_times(workspace, texts, **zones)
+    return [None if pd.isna(time) else str(time) for time in times]
 
 
 SPELLINGS = {
@@ -103,9 +99,9 @@ def test_zones():
     ],
 )
 def test_buckets(period, start):
-    texts = ["1970-01-01", "2021-07-21", "2021-07-22", "2021-08-21 19:30"]
-    assert read(texts, period)[-1][:13] == start
-    assert str(Step.parse(period)) == period
+    texts = ["1970-01-01 00:00", "2021-07-21 00:00", "2021-07-22 00:00", "2021-08-21 19:30"]
+    panel = hl.load(pd.DataFrame({"time": texts, "text": "#a#"}), period=period, keep="all")
+    assert (str(panel.periods[-1])[:13], panel.step) == (start, period)
 
 
 @pytest.mark.parametrize(

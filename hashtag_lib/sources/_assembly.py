@@ -14,9 +14,9 @@ from ..errors import InputError
 from ..panel import Panel
 from ..provenance import Source
 from ..reading import listed
+from ._periods.step import Step, spacing
 from ._stray_dates import strays
 from ._time_covered import covered_by_posts
-from .periods import Step, spacing
 
 
 def assemble(

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from .._arrays import Flags, Floats, Ints
-from .periods import Step
+from ._periods.step import Step
 
 BUSY = 20  # posts in an hour or a day, beside which an empty one is an outage
 NO_CHANCE = 10  # posts expected, of which none came

@@ -1,4 +1,4 @@
-"""Weibo's and Twitter's hashtag grammars.
+"""The hashtag grammars of Weibo, of Twitter, and of Instagram and TikTok.
 
 A grammar rewrites the text, cuts out the spans that may be tags, and reads a tag from each span.
 The first two steps are patterns that mean the same to Python and to DuckDB, which runs them on
@@ -23,6 +23,7 @@ Rewrite = tuple[str, str, str]
 
 @dataclass(frozen=True)
 class Grammar:
+    looks: str  # how its tags are written
     rewrites: tuple[Rewrite, ...]
     span: str
     read: Callable[[str], str]  # a span's tag, or "" if it is none
@@ -61,6 +62,7 @@ def _read_weibo(span: str) -> str:
 
 
 WEIBO = Grammar(
+    looks="#tag#, as on Weibo",
     rewrites=(
         ("%<%", _SUPER_TOPIC, "\n#\\1[超话]#"),
         *_MARKUP,
@@ -79,6 +81,7 @@ _TWITTER_TAG = regex.compile(
 )
 
 TWITTER = Grammar(
+    looks="#tag, as on Twitter",
     rewrites=(
         *_MARKUP,
         ("%/%", rf"(?:https?://|[a-zA-Z0-9]\.[a-z]{{2,}}/){_URL_PART}*#[!-~]*", " "),
@@ -88,19 +91,40 @@ TWITTER = Grammar(
     read=lambda span: found[1] if (found := _TWITTER_TAG.search(span)) else "",
 )
 
-GRAMMARS = {"weibo": WEIBO, "twitter": TWITTER}
+INSTAGRAM = Grammar(
+    looks="#tag, also run together, as on Instagram and TikTok",
+    rewrites=(*TWITTER.rewrites, ("%&#%", r"&#[0-9a-fA-FxX]+;", " ")),
+    span=rf"[#＃][{_BODY}]+",
+    read=lambda span: "" if span[1] in "\ufe0f\u20e3" else span[1:],
+)
+
+GRAMMARS = {"weibo": WEIBO, "twitter": TWITTER, "instagram": INSTAGRAM}
 
 
 def extract_hashtags(text: str, platform: str = "weibo") -> list[str]:
     """The tags of a post as written, without #, in order and with repeats.
 
+    Parameters
+    ----------
+    text : the post, as plain text or HTML.
+    platform : "weibo" for #tag#, "twitter" for #tag, or "instagram" for #tag where tags may run
+        together, as they also do on TikTok.
+
+    Returns
+    -------
+    The tags that `load` would find, before it folds their case and counts each once.
+
+    Examples
+    --------
     >>> extract_hashtags("#早安# 喝茶 #Rye Club#")
     ['早安', 'Rye Club']
     >>> extract_hashtags("Bus #16 to the #SeaSide", platform="twitter")
     ['SeaSide']
+    >>> extract_hashtags("Proving#rye#bread", platform="instagram")
+    ['rye', 'bread']
     """
     if platform not in GRAMMARS:
-        raise InputError(f"platform={platform!r} is not known. Use 'weibo' or 'twitter'.")
+        raise InputError(f"platform={platform!r} is not known. Use {' or '.join(GRAMMARS)}.")
     if not isinstance(text, str):
         raise InputError(f"A post must be text, not {text!r}. Fill empty cells with '' first.")
     return GRAMMARS[platform].extract(text)

@@ -15,8 +15,9 @@ from .._arrays import Ints
 from .._parallel import progress
 from ..errors import InputError
 from ..panel import Panel, Source
-from . import cache, loading
+from . import cache
 from .options import ReadOptions
+from .reader import read_files
 
 HOST = "https://raw.githubusercontent.com"
 CHECKSUMS = Path(__file__).with_name("checksums.txt")
@@ -112,14 +113,14 @@ def _baby_names_file() -> Path:
 
 
 def _twitter(paths: list[Path], options: ReadOptions) -> Panel:
-    return loading.read_files(paths, ReadOptions(tag_column="hashtags", count_column="n"))
+    return read_files(paths, ReadOptions(tag_column="hashtags", count_column="n"))
 
 
 def _fortune(paths: list[Path], options: ReadOptions) -> Panel:
     # Two firms that later merged can share a name. Their sum was never a firm's revenue.
     rule = "max" if options.duplicates == "refuse" else options.duplicates
     columns = ReadOptions(tag_column="company", count_column="revenue ($ millions)")
-    return loading.read_files(paths, replace(columns, duplicates=rule, encoding="utf-8"))
+    return read_files(paths, replace(columns, duplicates=rule, encoding="utf-8"))
 
 
 def _gut(paths: list[Path], options: ReadOptions) -> Panel:

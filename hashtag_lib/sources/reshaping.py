@@ -13,9 +13,9 @@ from ..errors import InputError
 from ..panel import Panel
 from ..provenance import Source
 from ._assembly import not_empty, volumes
+from ._periods.step import Step, spacing
 from ._time_covered import covered_by_counts
 from .options import ReadOptions
-from .periods import Step, spacing
 
 
 def reshaped(panel: Panel, options: ReadOptions) -> Panel:

@@ -13,9 +13,9 @@ import pyarrow.parquet as pq
 
 from .._arrays import Ints
 from ..panel import PAPER_PERIODS, Panel
-from . import loading
 from .cache import remembered
 from .options import ReadOptions
+from .reader import read_files
 
 NAME = "weibo-like"
 FIRST_DAY = np.datetime64("2021-07-21")  # a Wednesday
@@ -42,7 +42,7 @@ def counted(counts: Ints, options: ReadOptions, seed: int = 0) -> Panel:
         with pq.ParquetWriter(path, COLUMNS, use_dictionary=False, compression=None) as file:
             for table in posts(counts, seed):
                 file.write_table(table)
-        panel = loading.read_files([path], replace(options, platform=options.platform or "weibo"))
+        panel = read_files([path], replace(options, platform=options.platform or "weibo"))
     source = replace(
         panel.source,
         title=NAME,

@@ -13,7 +13,7 @@ import hashtag_lib as hl
 from ..errors import InputError
 from ..panel import Panel, Source
 from ..sources import public, synthetic
-from ..sources.files import checksum, find
+from ..sources._files.finding import checksum, find
 from ..sources.stored import write_panel
 from .parameters import READING, Parameters
 

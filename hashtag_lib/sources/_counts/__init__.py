@@ -1,0 +1,1 @@
+"""Count tables: `table_layout` looks at them, and `cells` counts."""

@@ -1,0 +1,277 @@
+"""The look at a count table: whether it is long, or wide either way round, and each column's role."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ...errors import InputError
+from ...reading import UNUSED, TableReading, listed
+from .._files.column_names import NAMES, is_id, plain
+from .._files.table import Table
+from .._periods.file_names import dated_name, periods_in_names
+from .._periods.period_labels import read_periods
+from .._periods.time_columns import TimeColumns, holds_years, with_parts
+
+# These name the series only where no column such as "hashtag" does.
+_PLACES = ("countryname", "country", "location", "geo", "geographicarea", "area", "city", "state")
+_ROW_NUMBERS = re.compile(r"(?i)|rank|index|level_0|X|\.\.\.1|排名|序号|unnamed: ?\d+")
+# Beside a wide table's series, these describe the row.
+_ABOUT_A_ROW = re.compile(
+    r"(sample|subject|patient|participant|site|plot)|year|month|day|week(day)?|dayofweek"
+    r"|label|numotus"
+)
+_LINEAGE = ("taxonomy", "consensuslineage")
+
+
+@dataclass(frozen=True)
+class CountLayout:
+    """A long table has a `count`. A wide one has `labels`, in place of its `tags` or its `time`."""
+
+    table: Table
+    tags: tuple[str, ...]
+    time: TimeColumns  # empty in a long table that is dated by its file's name
+    count: str | None = None
+    labels: dict[int, str] = field(default_factory=dict)  # by position
+
+    @property
+    def dated_by_name(self) -> bool:
+        return not self.time and not self.labels
+
+    @property
+    def reading(self) -> TableReading:
+        roles = dict.fromkeys(self.table.where, "chooses rows") | dict.fromkeys(self.time, "period")
+        roles |= dict.fromkeys(self.tags, "series")
+        if not self.labels:
+            row, roles[str(self.count)] = "one series in one period", "size"
+        else:
+            row, each = ("one series", "periods") if self.tags else ("one period", "series")
+            first, *rest = (self.table.columns[at] for at in self.labels)
+            span = f"{first} … {rest[-1]}" if rest else first
+            roles[span] = f"sizes of {len(self.labels):,} {each}"
+        if self.dated_by_name:
+            row += ", which the file's name gives"
+        others = [name for at, name in enumerate(self.table.columns) if at not in self.labels]
+        columns = roles | {name: UNUSED for name in others if name and name not in roles}
+        return TableReading(tuple(map(str, self.table.files)), row, columns)
+
+
+def look(table: Table) -> CountLayout:
+    """A role comes from the user, a usual name, or being the only column of words or of dates."""
+    options, time = table.workspace.options, _time_column(table)
+    if options.count_column and table.usual(options.count_column) is not None:
+        return _long(table, time)
+    layout = _row_per_period(table, time) or _row_per_series(table)
+    return layout or _long(table, time)
+
+
+def _time_column(table: Table) -> str | None:
+    named = set(periods_in_names([file.name for file in table.files]))
+    if (time := table.find("time")) is not None or len(named) > 1:
+        return time
+    ends = dict.fromkeys([*range(len(table.columns))[:20], len(table.columns) - 1])
+    dates = [table.columns[at] for at in ends if table.holds_dates(at)]
+    if len(dates) == 1:
+        return dates[0]
+    first = table.columns[0]
+    return first if first in ("", "index") and holds_years(table, first) else None
+
+
+def _long(table: Table, time: str | None) -> CountLayout:
+    options, parts = table.workspace.options, with_parts(table, time)
+    spare = _spare(table, *parts)
+    numbers = [table.columns[at] for at in spare if table.holds_numbers(at)]
+    words = [table.columns[at] for at in spare if not table.holds_numbers(at)]
+    sizes = [name for name in numbers if plain(name) in NAMES["count"]]
+    sizes = [name for name in sizes if plain(name) != "total"] or sizes
+    count = sizes[0] if len(sizes) == 1 and not options.count_column else table.find("count")
+    tags = _named_tags(table, [table.columns[at] for at in spare])
+    others = [name for name in words or numbers if name != count]
+    if not tags and len(others) == 1 and (words or count is not None):
+        _refuse_posts(table, others)
+        tags = (others[0],)
+    if count is None or (len(sizes) > 1 and not options.count_column):
+        _refuse_posts(table, words)
+        numbers = sizes or [name for name in numbers if not is_id(name) and name not in tags]
+        raise InputError(_sizes_unknown(table, tags, time, numbers))
+    if not tags:
+        choices = listed(f"tag_column={name!r}" for name in others) or "tag_column"
+        raise InputError(f"{table.described}. Say which names the series: {choices}.")
+    if time is None and not all(periods_in_names([dated_name(file) for file in table.files])):
+        raise InputError(
+            f"No period was found, in a column or the file's name: {table.described}. "
+            "Set time_column, or put a date like 2024-01-31 in each file's name."
+        )
+    return CountLayout(table, tags, parts, count)
+
+
+def _sizes_unknown(
+    table: Table, tags: tuple[str, ...], time: str | None, numbers: list[str]
+) -> str:
+    """Each reading of a table that has no one column of sizes, with the option that chooses it."""
+    told = [f"No one column of sizes was recognised: {table.described}."]
+    stems = Counter(found[1] for name in numbers if (found := _stem_and_year(name)))
+    choices = [stem for stem, n in stems.items() if n > 1] or numbers
+    if choices:
+        named = listed(f"count_column={name!r}" for name in choices)
+        told.append(f"If a row holds sizes, say which: {named}.")
+    if time is not None and tags:
+        told.append(f"If each row counts once, set tag_column={tags[0]!r}.")
+    if time is not None and numbers:
+        told.append("If each column of numbers is a series, set wide=True.")
+    if any(name.isdigit() for name in table.columns) or not (tags or time):
+        told.append("A table needs a header. Name its columns with tag_column and time_column.")
+    return " ".join(told)
+
+
+def _refuse_posts(table: Table, names: list[str]) -> None:
+    for name in names:
+        if table.holds_hashtags(name):
+            raise InputError(
+                f"In {table.files[0].name}, the column {name!r} has hashtags among other text. If "
+                f"it holds posts, set text_column={name!r}. If it names the series, set "
+                f"tag_column={name!r}."
+            )
+
+
+def _row_per_period(table: Table, time: str | None) -> CountLayout | None:
+    """A wide table whose header holds the series, some of which may be words like "count"."""
+    options, columns = table.workspace.options, table.columns
+    if not options.time_column and not (time in columns and table.holds_dates(columns.index(time))):
+        # A series may be called "time", but the index of a DataFrame comes first or last.
+        if plain(columns[0]) in NAMES["time"] or (not columns[0] and table.holds_dates(0)):
+            time = columns[0]
+        elif columns[-1] == "__index_level_0__" and table.holds_dates(-1):
+            time = columns[-1]
+    if time not in columns or options.tag_column or options.count_column:
+        return None
+    parts = with_parts(table, time)
+    spare = [at for at in _spare(table, *parts) if columns[at] not in table.where]
+    # A column with any number in it is a series, so that its other cells are refused.
+    words = [at for at in spare if not (table.holds_numbers(at) or table.sample[at][0].isdigit())]
+    series = [at for at in spare if at not in words and not re.search("(?i)[ _]id$", columns[at])]
+    for end in (0, -1):
+        while series and _describes_row(columns[series[end]], options.wide):
+            series.pop(end)
+    layout = CountLayout(table, (), parts, labels={at: columns[at] for at in series})
+    if options.wide or not series:
+        return layout if series else None
+
+    periods = list(zip(*(table.sample[columns.index(name)] for name in parts), strict=True))
+    repeats = len(set(periods)) < 0.6 * len(periods)
+    has_tags = _named_tags(table, [columns[at] for at in words])
+    has_ids = any(is_id(columns[at]) for at in spare)
+    has_count = any(plain(columns[at]) in NAMES["count"] for at in series)
+    # A long table may have a few other columns of numbers.
+    few = len(series) <= 3 * len(words) + 2 * has_ids
+    if has_tags or few or (repeats and len(series) < 20):
+        return None
+    if has_count and len(series) == 2:
+        [other, *_] = sorted(layout.labels.values(), key=lambda n: plain(n) in NAMES["count"])
+        if len(set(table.fields[other])) < 2:
+            return None
+        raise InputError(
+            f"The column {other!r} could hold tags or sizes: {table.described}. If tags, set "
+            f"tag_column={other!r}. If each column is a series, set wide=True."
+        )
+    _refuse_outsiders(table, list(layout.labels.values()))
+    return layout
+
+
+def _describes_row(name: str, wide: bool) -> bool:
+    return is_id(name) or (not wide and bool(_ABOUT_A_ROW.fullmatch(plain(name))))
+
+
+def _refuse_outsiders(table: Table, names: list[str]) -> None:
+    """Ahead of Otu1, Otu2 and so on, a column called depth may be no series."""
+    forms = [re.sub(r"\d+", "0", name) for name in names]
+    [(usual, n)] = Counter(forms).most_common(1)
+    ahead = names[: forms.index(usual)]
+    if ahead and 3 <= n == len(names) - len(ahead) > len(ahead):
+        raise InputError(
+            f"In {table.files[0].name}, {listed(map(repr, ahead))} may describe the rows, unlike "
+            f"{names[-1]!r}. If so, set ignore={ahead!r}. If they are series too, set wide=True."
+        )
+
+
+def _row_per_series(table: Table) -> CountLayout | None:
+    """A wide table whose header holds the periods, alone or after the `count_column`."""
+    options, headings = table.workspace.options, list(table.columns)
+    if options.time_column or not re.search(r"\d", "".join(headings)):
+        return None
+    if stem := options.count_column:
+        split = (_stem_and_year(name) for name in headings)
+        headings = [found[2] if found and plain(found[1]) == plain(stem) else "" for found in split]
+    tags = _named_tags(table, list(table.columns))
+    is_period = read_periods(table.workspace, headings).notna()
+    spare = _spare(table, *tags)
+    periods = {at: headings[at] for at in spare if is_period.iloc[at]}
+    if len(periods) < (1 if len(headings) == 2 and tags else 2):
+        return None
+    tags = tags or (_naming_column(table, periods),)
+    # A footnote's star or a fraction does not make 2020 any less a period.
+    forms = [re.sub(r"\d+", "0", re.sub(r"(\*+|\.\d+)$", "", name)) for name in headings]
+    usual = {forms[at] for at in periods}
+    for at in spare:
+        if at not in periods and forms[at] in usual:
+            raise InputError(
+                f"{table.files[0].name}, header: {headings[at]!r} looks like the periods beside "
+                "it, but cannot be read as one. Write periods like 2024, 2024-01-31, 2024-W05 or "
+                f"12, or set ignore={[headings[at]]!r}."
+            )
+    periods.pop(table.columns.index(tags[0]), None)
+    return CountLayout(table, tags, {}, labels=periods)
+
+
+def _naming_column(table: Table, periods: dict[int, str]) -> str:
+    """Of the columns beside the periods, the first that tells the rows apart."""
+    columns = table.columns
+    others = [at for at in range(len(columns)) if at not in periods] or [0]
+    others = [at for at in others if plain(columns[at]) not in _LINEAGE] or others
+    words = [at for at in others if not table.holds_numbers(at)]
+    distinct = [at for at in words[:1] if len(set(table.sample[at])) == len(table.sample[at])]
+    ids = [at for at in others if is_id(columns[at])]
+    if named := distinct or ids or words:
+        return columns[named[0]]
+    if all(label.isdigit() for label in periods.values()):
+        raise InputError(
+            f"Either the rows or the columns could be periods: {table.described}. "
+            f"Set time_column={columns[others[0]]!r} or tag_column={columns[others[0]]!r}."
+        )
+    unnumbered = [at for at in others if not _counts_rows(table, at)]
+    return columns[(unnumbered or others)[0]]
+
+
+def _counts_rows(table: Table, at: int) -> bool:
+    cells = table.sample[at]
+    in_order = cells in ([str(n) for n in np.arange(len(cells)) + first] for first in (0, 1))
+    return in_order or plain(table.columns[at]) in ("rank", "排名")
+
+
+def _named_tags(table: Table, among: list[str]) -> tuple[str, ...]:
+    """The columns that the user gave for the series, or else one of `among` with a usual name."""
+    if given := table.workspace.options.tag_column:
+        return tuple(table.named(name, "tag_column") for name in given)
+    usual = [table.usual(name) for name in (*NAMES["tag"], *_PLACES)]
+    return tuple([name for name in usual if name is not None and name in among][:1])
+
+
+def _spare(table: Table, *taken: str) -> list[int]:
+    """The positions of the columns that could have a role, less the first with each name taken."""
+    used = {table.columns.index(name) for name in taken if name in table.columns}
+    return [
+        at
+        for at, name in enumerate(table.columns)
+        if at not in used and name not in table.ignored and not _numbers_rows(table, at)
+    ]
+
+
+def _numbers_rows(table: Table, at: int) -> bool:
+    name = table.columns[at]
+    # Further in, "X" or "index" may be a series.
+    return not name or (bool(_ROW_NUMBERS.fullmatch(name)) and not 1 < at < len(table.columns) - 1)
+
+
+def _stem_and_year(heading: str) -> re.Match[str] | None:
+    return re.fullmatch(r"([^\W\d][\D]*?)[ _.]?((?:19|20)\d\d)", heading)

@@ -1,0 +1,213 @@
+"""Series that are totals of other series. Left in, they would pass for the tail."""
+
+import re
+from collections.abc import Iterator
+from itertools import compress
+
+import numpy as np
+import pandas as pd
+
+from ..._arrays import Flags, Floats
+from ..._grain import grain_of
+from ...errors import InputError
+from ...reading import listed
+
+TOTAL = (
+    r"(?i)((grand |overall )?totals?|sum|all|overall|world|(ins)?gesamt|gesamt(ergebnis|summe)"
+    r"|summe|total général|total general|totale|totaal|somme|合计|总计|总和|合計|總計|全国)"
+    r"( ?\(.*\))?[ :：*]*"
+)
+# Groups of countries, as the World Bank, Our World in Data and Eurostat name them.
+_BLOCS = (
+    r".*\b(High|Low|[Mm]iddle)[- ]income\b.*|.*\b(IDA|IBRD|OECD)\b.*|Euro area.*"
+    r"|.* \((UN|WB|WHO|FAO|EI|EIA|GCP|Ember|excl.*)\)|(.*,)?(EU|EA|EEA)\d\d(_\d{4})?"
+)
+_REGIONS = (
+    r"(Arab )?World.*|Africa( [EW]\w+ and \w+)?|Asia|Europe|Oceania|Americas|(North|South) America"
+    r"|(East|South) Asia\b.*|(Central )?Europe (&|and) .*|Latin America.*|Middle East.*"
+    r"|Sub-Saharan Africa.*|European Union.*|.*[Ss]mall (states|island).*|.*demographic dividend"
+    r"|(Least|Less|More|Land-locked) develop.*|Fragile and conflict.*|Heavily indebted.*"
+    r"|(.*,)?(EU|EA|EFTA|EEA\w+)"
+)
+ROUNDING = 0.02  # by which a total may differ from the sum of its parts
+MANY_SERIES = 10  # of which none is likely to outweigh all the others
+SEARCHED = 32  # the largest series, among which every subset is tried
+LARGEST = 200  # series that may be subtotals
+MOST_CELLS = 5_000_000  # for which subtotals are sought
+
+
+def find_totals(cells: pd.DataFrame, given: tuple[str, ...] | None, pivot: bool) -> list[str]:
+    """The series to leave out of distinct `cells` (tag, period, size), or a refusal if unsure.
+
+    `given` is the option `totals`. `pivot` says that the periods had a total too.
+    """
+    names = cells["tag"].cat.categories
+    if unknown := [name for name in given or () if name not in names]:
+        raise InputError(f"totals names {listed(map(repr, unknown))}, but no series is so called.")
+    if given == () or len(names) < 3:
+        return list(given or ())
+    table = _Sizes(cells)
+    found = list(given or table.groups_of_countries())
+    found += table.layers(found)
+    if not given:
+        found += table.named_totals(found, pivot)
+    if suspects := table.subtotals(found) or (not given and table.unexplained(found)):
+        raise InputError(
+            f"The table seems to mix totals with their parts: {listed(map(repr, suspects), 12)}. "
+            'Keep one level, as with where={"level": "country"}, or name every total, as in '
+            f"totals={[*dict.fromkeys([*found, *suspects])]!r}. If there is none, set totals=[]."
+        )
+    return found
+
+
+class _Sizes:
+    """The sizes by period of any series, or of all but some."""
+
+    def __init__(self, cells: pd.DataFrame) -> None:
+        self.names = cells["tag"].cat.categories  # in the order written
+        self.series, self.sizes = cells["tag"].cat.codes.to_numpy(), cells["size"].to_numpy()
+        self.period, periods = pd.factorize(cells["period"], sort=True)
+        self.volume = np.bincount(self.period, self.sizes, len(periods))
+        self.ranked = self.names[np.argsort(-np.bincount(self.series, self.sizes), kind="stable")]
+        self.top = self.of(self.ranked[:SEARCHED])
+        self.tolerance = 5 * _last_digit(self.top)
+
+    def of(self, names: pd.Index | list[str]) -> Floats:
+        """A row for each of `names`."""
+        row = pd.Index(names, dtype=self.names.dtype).get_indexer(self.names)
+        chosen = (row >= 0)[self.series]
+        matrix = np.zeros((len(names), len(self.volume)))
+        matrix[row[self.series[chosen]], self.period[chosen]] = self.sizes[chosen]
+        return matrix
+
+    def without(self, names: list[str]) -> Floats:
+        return self.volume - self.of(names).sum(axis=0) if names else self.volume
+
+    def groups_of_countries(self) -> list[str]:
+        """Names such as Africa are totals only beside a few such as High income, or the World."""
+        blocs = self.names.str.fullmatch(_BLOCS) & self.names.str.contains("[ ,_]")
+        if blocs.sum() < 2 and self.ranked[0] != "World":
+            return []
+        groups = self.names[self.names.str.fullmatch(f"{_BLOCS}|{_REGIONS}")]
+        # A table of countries is short, and mostly countries.
+        return list(groups) if 1 < len(groups) < len(self.names) / 2 < 2500 else []
+
+    def named_totals(self, found: list[str], pivot: bool) -> list[str]:
+        """Each series with a name like Total that is about the others' sum, or in a pivot, mean."""
+        named = [name for name in self.names[self.names.str.fullmatch(TOTAL)] if name not in found]
+        n_others = len(self.names) - len(named) - len(found)
+        if not named or n_others < 2:
+            return []
+        others, everything = self.without(found + named), self.without(found)
+        ordinary = ~self.names.isin(found + named)[self.series]
+        mean = others / np.bincount(self.period, ordinary).clip(1)
+        totals = []
+        for name, own in zip(named, self.of(named), strict=True):
+            # Another such name may be a second total, or a real series.
+            equal = any(_about(own[own > 0], sums[own > 0]) for sums in (others, everything - own))
+            # The total of a top list also covers what the list leaves out.
+            above = n_others >= MANY_SERIES and np.all(own >= (1 - ROUNDING) * others)
+            if equal or above or (pivot and _about(own, mean)):
+                totals.append(name)
+        return totals
+
+    def layers(self, found: list[str]) -> list[str]:
+        """Sets of series that each add up to the whole, as regions do, and leave its parts over.
+
+        The whole is the largest series, or a half or a third of all that is left.
+        """
+        names = [name for name in self.ranked[: SEARCHED + len(found)] if name not in found]
+        sizes, left = self.of(names[:SEARCHED]), self.without(found)
+        largest = self.top[0]
+        for whole in (largest, left / 2, left / 3):
+            totals: list[str] = []
+            for subset in self._subsets(sizes, whole):
+                layer = list(compress(names, subset))
+                fewer = 2 * len(layer) < len(self.names) - len(found) - len(totals)
+                if fewer and not set(layer) & set(totals):
+                    totals += layer
+                    trivial = whole is largest and len(totals) == 1
+                    if _about(self.without(found + totals), whole) and not trivial:
+                        return totals
+        return []
+
+    def subtotals(self, found: list[str]) -> list[str]:
+        """Each large series that is the sum of a run of those written just after or before it."""
+        names = self.names[~self.names.isin(found)]
+        if len(names) * len(self.volume) > MOST_CELLS:
+            return []
+        sizes, subtotals = self.of(names), []
+        for order in (slice(None), slice(None, None, -1)):
+            rows = sizes[order]
+            running, sums = rows.cumsum(axis=0), rows.sum(axis=1)
+            largest = np.argsort(-sums)[:LARGEST]
+            ends = np.searchsorted(sums.cumsum(), (sums.cumsum() + sums * (1 - 1e-6))[largest])
+            for at, end in zip(largest, ends.clip(max=len(rows) - 1), strict=True):
+                error = np.abs(running[end] - running[at] - rows[at]).max()
+                if end > at + 1 and error <= self.tolerance and self._bits(rows[at : end + 1]) > 20:
+                    subtotals.append(names[order][at])
+        return list(dict.fromkeys(subtotals))
+
+    def unexplained(self, found: list[str]) -> list[str]:
+        """The largest series, if it looks like a whole and the rest do not simply add up to it."""
+        largest, whole = self.ranked[0], self.top[0]
+        rest = self.without([*dict.fromkeys([*found, largest])])
+        many = len(self.names) - len(found) > MANY_SERIES
+        named = re.fullmatch(TOTAL, largest) and np.all(whole >= self.top.max(axis=0))
+        if many and named and np.all(rest > (1 + ROUNDING) * whole):
+            return [largest]
+        if largest in found:
+            return []
+        has_parts = any(subset.sum() > 1 for subset in self._subsets(self.top[1:], whole))
+        return [largest] if has_parts or (many and _about(rest, whole)) else []
+
+    def _bits(self, sizes: Floats) -> float:
+        """How unlikely sums are to match by chance: the binary digits in a series' own changes."""
+        volume = sizes.sum(axis=0)
+        changes = np.abs(np.diff(sizes / volume.clip(self.tolerance), axis=1)) * volume[1:]
+        return float(np.median(np.log2(np.maximum(1, changes / self.tolerance)).sum(axis=1)))
+
+    def _subsets(self, sizes: Floats, whole: Floats) -> Iterator[Flags]:
+        """The subsets of rows that add up to `whole` in every period, the smallest first.
+
+        Only so many rows are tried that a chance match stays below one in a thousand. The sums of
+        one half's subsets are looked up among the other's (Horowitz and Sahni's method).
+        """
+        at = np.argmax(whole)
+        reach = min(self._bits(sizes) - 10, np.log2(1 + whole[at] / self.tolerance) + 10)
+        sizes = sizes[: max(0, int(reach))]
+        halves = np.array_split(sizes[:, at], 2)
+        first, second = (_subset_sums(half) for half in halves)
+        order = np.argsort(second)
+        low, high = (
+            np.searchsorted(second[order], whole[at] - first + side * self.tolerance)
+            for side in (-1, 1)
+        )
+        codes = [
+            i | j << len(halves[0])
+            for i in np.flatnonzero(high > low)
+            for j in order[low[i] : high[i]]
+        ]
+        subsets = (np.array(codes, np.int64)[:, None] >> np.arange(len(sizes)) & 1).astype(bool)
+        matching = subsets[np.all(np.abs(subsets @ sizes - whole) <= self.tolerance, axis=1)]
+        yield from sorted(matching, key=np.sum)
+
+
+def _subset_sums(values: Floats) -> Floats:
+    """Entry i is the sum of the values whose bits are set in i."""
+    sums = np.zeros(1)
+    for value in values:
+        sums = np.concatenate([sums, sums + value])
+    return sums
+
+
+def _last_digit(sizes: Floats) -> float:
+    """The unit to which sizes seem to be rounded."""
+    for decimals in range(4):
+        if np.allclose(sizes, sizes.round(decimals), rtol=1e-13, atol=0):
+            return max(10.0**-decimals, grain_of(sizes[sizes > 0]))
+    return 1e-8 * sizes.max()
+
+
+def _about(sizes: Floats, others: Floats) -> bool:
+    return bool(np.all(np.abs(sizes - others) <= ROUNDING * others))

@@ -1,0 +1,1 @@
+"""Files of any kind, as tables of text cells that SQL can read."""

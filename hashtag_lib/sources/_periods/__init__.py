@@ -1,0 +1,1 @@
+"""Times and periods, as people and programs write them."""

@@ -1,0 +1,1 @@
+"""Posts and sightings: `looking` finds their layout, `scanning` reads, and `tally` counts."""

@@ -1,0 +1,172 @@
+"""The look at a table whose rows are posts or sightings: its format, columns and grammar."""
+
+from collections import Counter
+from dataclasses import replace
+
+import regex
+
+from ...errors import InputError
+from ...reading import listed
+from .._files.column_names import HASHTAG_LISTS, NAMES, is_id, plain
+from .._files.table import Table
+from .._periods.time_columns import with_parts
+from ..hashtags import INSTAGRAM, TWITTER, WEIBO
+from .formats import ANY, PLAIN_RETWEET, recognise
+from .post_layout import PostLayout
+from .scanning import texts_with_tags
+from .tag_cells import ONE_VALUE, TagCells, look_at_tags
+
+MOST_FILES = 30  # whose grammars are compared
+GLUED = 0.05  # the share of tagged posts that may lose a tag to Twitter's grammar
+_CLOSED = regex.compile(r"[\w\])）》」”?!？！]$")  # how a tag may end, just before its second #
+_RUN_TOGETHER = regex.compile(r"^(?!.*\p{Han}).*(?<!#)#\w+#\p{L}", regex.DOTALL)
+
+
+def is_post(fields: dict) -> bool:
+    """Whether a JSON item with these fields is itself a post, and not a page of them."""
+    texts = (name for name, value in fields.items() if isinstance(value, str) and "." not in name)
+    return recognise(fields) is not ANY or any(plain(name) in NAMES["text"][:4] for name in texts)
+
+
+def look(table: Table) -> PostLayout | None:
+    """The layout, or None if the rows are not posts or sightings."""
+    options = table.workspace.options
+    if options.count_column or options.wide:
+        return None
+    form = recognise(table.fields)
+    roles = {role: table.find(role) for role in ("id", "user", "time", "text")}
+    named = {role: f"{{@{role}}}" for role in roles if options.named(role)}
+    if "text" in named or options.platform not in (None, form.platform):
+        named |= {"tags": "NULL", "original_tags": "NULL"}
+    form = replace(form, platform=options.platform or form.platform, **named)  # type: ignore[arg-type]
+    found = {role: name for role, name in roles.items() if name is not None}
+    layout = PostLayout(replace(table, mend=form.mend) if form.mend else table, form, found)
+    has_text = form.text != "NULL" if form.name else _has_text(table)
+    if options.tag_column or not has_text:
+        return _by_column(layout, has_text)
+    _require(layout, "time")
+    return layout if form.name and form.platform else _by_text(layout)
+
+
+def _has_text(table: Table) -> bool:
+    """In a table of counts, "text" may be the name of a series, or of the column that names them."""
+    text = table.find("text")
+    if text is None or table.workspace.options.text_column:
+        return text is not None
+    if table.find("count") is not None and table.find("id") is table.find("user") is None:
+        return False
+    written = "".join(table.fields[text])
+    return "#" in written or any(map(str.isalpha, written))
+
+
+def _require(layout: PostLayout, *roles: str) -> None:
+    counted = ("user",) if layout.table.workspace.options.count == "users" else ()
+    for role in (*roles, *counted):
+        if getattr(layout.form, role) == f"{{@{role}}}" and role not in layout.roles:
+            raise InputError(
+                f"{layout.table.described}, and none has a usual name for a post's {role}. "
+                f'Name the column, as in {role}_column="...".'
+            )
+
+
+def _by_column(layout: PostLayout, has_text: bool) -> PostLayout | None:
+    """Rows that count once for each tag in a cell."""
+    table, form = layout.table, layout.form
+    given, time = table.workspace.options.tag_column, layout.roles.get("time")
+    field = table.find("tag") if given or not form.name else table.usual("subreddit")
+    if field is None or not (time or form.name or has_text):
+        return None
+    sized = not (form.name or has_text) and table.find("count") is not None
+    if sized and not any(cell.startswith(("['", '["')) for cell in table.fields.get(field, [])):
+        return None
+    if not (given or form.name) and table.holds_numbers(table.columns.index(field.split(".")[0])):
+        return None
+    tags = look_at_tags(table, field) if len(given) < 2 else TagCells(field, "", ONE_VALUE)
+    if not (given or form.name) and tags.holds != "a list" and _has_other_reading(table, field):
+        return None
+    _require(layout, "time")
+    parts = None
+    if not form.name and not regex.match(r"\d{10}|.*:", "".join(layout.first_cells(form.time)[:1])):
+        parts = with_parts(table, time)
+    changes = {"tags": tags.sql, "text": "NULL", "original": "NULL", "original_tags": "NULL"}
+    if not form.name and has_text:
+        changes["repost"] = PLAIN_RETWEET
+    # In a table of sightings, a bare id may be that of an animal or a plot.
+    if tags.holds == ONE_VALUE and not (form.name or has_text or table.workspace.options.id_column):
+        changes["id"] = "NULL" if plain(layout.roles.get("id", "")) == "id" else form.id
+    form = replace(form, **changes)  # type: ignore[arg-type]
+    return PostLayout(table, form, layout.roles | {"tag": tags.field}, tags, parts)
+
+
+def _has_other_reading(table: Table, tags: str) -> bool:
+    """Whether another column could hold sizes, posts or the series."""
+    taken = {tags, *with_parts(table, table.find("time")), *table.where, *table.ignored, ""}
+    spare = [at for at, name in enumerate(table.columns) if name not in taken and not is_id(name)]
+    return any(
+        (table.holds_numbers(at) and any(table.sample[at]))
+        or table.holds_hashtags(table.columns[at])
+        or plain(table.columns[at]) in NAMES["tag"]
+        for at in spare
+    )
+
+
+def _by_text(layout: PostLayout) -> PostLayout:
+    """Posts in a table of no known format, whose grammar the first posts show."""
+    table, options = layout.table, layout.table.workspace.options
+    files = range(0, len(table.files), -(-len(table.files) // MOST_FILES))
+    votes = {} if options.platform else {at: _votes(layout, at) for at in files}
+    total = sum(votes.values(), Counter())
+    column = None if options.text_column or options.platform else table.usual(*HASHTAG_LISTS)
+    if column and 2 * total["closed"] <= total.total() and _has_words(table, column):
+        tags = look_at_tags(table, column)
+        form = replace(layout.form, platform="twitter", tags=f"nullif({tags.sql}, [])")
+        layout = PostLayout(table, form, layout.roles | {"tag": tags.field}, tags)
+    else:
+        platform = options.platform or _platform(table, votes)
+        layout = replace(layout, form=replace(layout.form, platform=platform))
+    if layout.form.platform == "twitter":
+        return replace(layout, form=replace(layout.form, repost=PLAIN_RETWEET))
+    return layout
+
+
+def _has_words(table: Table, field: str) -> bool:
+    return any(map(str.isalpha, "".join(table.fields[field])))
+
+
+def _votes(layout: PostLayout, file: int) -> Counter[str]:
+    """How many of a file's first posts write #tag#, #tag, and #tag#tag."""
+    votes: Counter[str] = Counter()
+    for text in texts_with_tags(replace(layout, table=layout.table.only(file))):
+        open_tags = TWITTER.extract(text)
+        # In "#one, #two" the second # opens a tag, though it also completes a pair.
+        closed = any(f"{tag}#" in text and _CLOSED.search(tag) for tag in WEIBO.extract(text))
+        if closed and not _RUN_TOGETHER.search(text):
+            votes["closed"] += 1
+        elif sum(not tag.isdigit() for tag in INSTAGRAM.extract(text)) > len(open_tags):
+            votes["glued"] += 1
+        elif open_tags:
+            votes["open"] += 1
+    return votes
+
+
+def _platform(table: Table, votes: dict[int, Counter[str]]) -> str:
+    total = sum(votes.values(), Counter())
+    closed = {2 * each["closed"] > each.total(): at for at, each in votes.items() if each}
+    if len(closed) > 1:
+        raise InputError(
+            f"{table.files[closed[True]].name} writes #tag#, and {table.files[closed[False]].name} "
+            'writes #tag. Load them apart, or choose platform="weibo" or platform="twitter" for all.'
+        )
+    if not total and (names := [name for name in table.fields if plain(name) in NAMES["tag"]]):
+        choices = listed(f"tag_column={name!r}" for name in names)
+        raise InputError(f"The posts in {table.files[0].name} have no hashtags. Set {choices}.")
+    if total["closed"] >= 2 / 3 * total.total():
+        return "weibo"
+    if total["closed"] <= total.total() / 3 and total["glued"] <= GLUED * total.total():
+        return "twitter"
+    raise InputError(
+        f"In {table.files[0].name}, {total['closed']:,} of the first posts write #tag#, "
+        f"{total['open']:,} write #tag, and {total['glued']:,} run tags together. Choose "
+        'platform="weibo" for #tag#, platform="twitter" for #tag standing apart, or '
+        'platform="instagram" for #tag anywhere, as on TikTok too.'
+    )

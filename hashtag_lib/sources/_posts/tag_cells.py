@@ -1,0 +1,91 @@
+"""A cell of tags: a list as any program writes one, text with separators, or one value."""
+
+import ast
+import json
+import re
+from contextlib import suppress
+from typing import NamedTuple
+
+from ...errors import InputError
+from .._files.column_names import BLANK, HASHTAG_LISTS, NAMES, NOTHING, TAG_LISTS, plain
+from .._files.table import Table
+from .._files.workspace import literal
+
+SEPARATORS = {"bar": r"\|", "semicolon": "[;；]", "comma": "[,，、]", "space": r"\s+"}
+_CELL = f"if(list_contains({NOTHING}, {{@tag}}), NULL, {{@tag}})"
+_LIST = r"(?s)(c\(|[\[{]).*[\])}]|\(.*,.*\)|character\(0\)"  # in Python, JSON, R or SQL
+_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+_KEYS = ("tag", "text", "name", "hashtag", "hashtag_name")  # of a tag, in a list of records
+
+
+class TagCells(NamedTuple):
+    field: str
+    sql: str  # for the list of a cell's tags, in which {@tag} stands for `field`
+    holds: str  # in words
+
+
+ONE_VALUE = "one value"
+
+
+def look_at_tags(table: Table, field: str) -> TagCells:
+    """How the cells of `field` are written, from the first ones."""
+    cells = [cell for cell in table.fields.get(field, []) if cell not in NOTHING]
+    chosen = table.workspace.options.split
+    if "[*]" in field:
+        return TagCells(field, "{@tag}", "a list")
+    lists = [cell for cell in cells if re.fullmatch(_LIST, cell)]
+    # R writes a list of one as the bare value.
+    if not chosen and (2 * len(lists) > len(cells) or any(cell[0] == "c" for cell in lists)):
+        return _list(field, lists)
+    if not chosen and cells and all(cell[0] in "#<" for cell in cells):  # #a #b, or <a><b>
+        return TagCells(field, f"regexp_split_to_array({_CELL}, '[#<>]')", "several tags")
+    separator = chosen or _separator(table, field, cells)
+    if separator == "never":
+        return TagCells(field, f"[{_CELL}]", ONE_VALUE)
+    sql = f"regexp_split_to_array({_CELL}, '{SEPARATORS[separator]}')"
+    return TagCells(field, sql, f"tags with a {separator} between")
+
+
+def read_tag(item: str) -> str:
+    """The tag in one item of a cell."""
+    item = item.strip(BLANK + ",;")
+    if item.endswith(("'", '"')):
+        with suppress(ValueError, SyntaxError):
+            item = str(ast.literal_eval(item))
+    return item.lstrip("#＃")
+
+
+def _list(field: str, lists: list[str]) -> TagCells:
+    key = next((key for key in _KEYS if re.search(rf"""['"]{key}['"]:""", "".join(lists))), None)
+    with suppress(ValueError):
+        json.loads(f"[{','.join(lists)}]")
+        return TagCells(f"{field}[*].{key}" if key else f"{field}[*]", "{@tag}", "a list")
+    if key:
+        items = f"""regexp_extract_all({_CELL}, {literal(f"'{key}': u?({_QUOTED})")}, 1)"""
+        return TagCells(field, items, "a list")
+    inner = rf"regexp_replace({_CELL}, '^(character\(0|c\(|[\[(\x7b])|[\])\x7d]$', '', 'g')"
+    items = literal(rf"{_QUOTED}|[^,\s][^,]*")
+    return TagCells(field, f"regexp_extract_all({inner}, {items})", "a list")
+
+
+def _separator(table: Table, field: str, cells: list[str]) -> str:
+    """A mark separates tags if the column is named for several, or a piece is also a whole cell."""
+    name, whole = plain(field), set(cells)
+    for separator, pattern in SEPARATORS.items():
+        split = [cell for cell in cells if re.search(pattern, cell)]
+        if not split:
+            continue
+        recurs = any(piece.strip() in whole for cell in split for piece in re.split(pattern, cell))
+        if separator == "space":  # which a name such as bank vole has too
+            sure, possible = name in HASHTAG_LISTS, name in (*TAG_LISTS, "hashtag")
+        else:
+            sure = name in TAG_LISTS or (recurs and name not in NAMES["tag"])
+            possible = recurs or separator != "comma"
+        if sure:
+            return separator
+        if possible:
+            raise InputError(
+                f"In {table.files[0].name}, a cell of {field!r} such as {split[0][:40]!r} may be "
+                f'one name or several. Set split="never" or split="{separator}".'
+            )
+    return "comma" if name in TAG_LISTS else "never"

@@ -1,0 +1,161 @@
+"""From the rows of posts to a panel, with a fate for every row."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ..._arrays import Flags, Ints
+from ...errors import InputError
+from ...panel import Panel
+from ...provenance import Source
+from ...reading import listed
+from .._assembly import assemble
+from .._files.column_names import is_id
+from .._files.workspace import Workspace
+from .._periods.step import Step, infer_step
+from .._periods.time_columns import time_name
+from .._stray_dates import strays
+from .post_layout import PostLayout
+from .post_rows import MANY_POSTS, NO_TIME, PostRows, read_rows
+from .scanning import COMMENT, NOT_CHOSEN, OTHER, REPOST
+
+HOUR = 3_600_000_000  # microseconds
+_NOT_POSTS = {OTHER: "not a post", COMMENT: "comment", NOT_CHOSEN: "not chosen"}
+
+
+def count(layouts: Sequence[PostLayout]) -> Panel:
+    """The number of posts, or of their authors, for each tag in each period."""
+    workspace, rows = layouts[0].table.workspace, read_rows(layouts)
+    if np.all(rows.kind == NOT_CHOSEN):
+        raise layouts[0].table.nothing_chosen()
+    dated = (rows.kind < OTHER) & (rows.time != NO_TIME)
+    unreadable = (rows.kind < OTHER) & ~dated
+    ids_are_sure = bool(workspace.options.id_column) or all(each.form.name for each in layouts)
+    kept = dated & ~_copies(workspace, rows, dated, ids_are_sure)
+    fates = {"duplicate": int(dated.sum() - kept.sum()), "unreadable": int(unreadable.sum())}
+    fates |= {fate: n for kind, fate in _NOT_POSTS.items() if (n := np.sum(rows.kind == kind))}
+    _note_losses(layouts, rows, unreadable, kept)
+
+    step, periods, period, hours = _periods(layouts, rows, kept)
+    post = np.repeat(np.arange(len(kept), dtype=np.int32), rows.n_tags)
+    uses = kept[post] & (rows.tags >= 0)
+    post, tag = post[uses], rows.tags[uses]
+    cells = _cells(rows, post, tag, period, periods, workspace.options.count == "users")
+    _refuse_sizes_as_sightings(layouts[0], cells)
+    fate = (rows.kind != REPOST).astype(np.int8)
+    fate[post] = 2
+    by_fate = np.bincount(3 * period[kept] + fate[kept], minlength=3 * len(periods)).reshape(-1, 3)
+    by_period = pd.DataFrame(by_fate, periods, ["repost", "without a tag", "counted"])
+    cut = periods[[at for file in rows.cut for at in _cut_period(rows, file, period, kept)]]
+    return assemble(cells, by_period, step, Source(rows=fates), cut, floor=1, hours=hours)
+
+
+def _copies(workspace: Workspace, rows: PostRows, dated: Flags, ids_are_sure: bool) -> Flags:
+    """Of the rows of one post, all but the first with the most tags."""
+    keys = np.sort(rows.key[dated & (rows.key != 0)])
+    recurring = pd.Series(rows.key, copy=False).isin(keys[1:][keys[1:] == keys[:-1]]).to_numpy()
+    at = np.flatnonzero(recurring & dated)
+    at = at[np.argsort(-rows.n_tags[at], kind="stable")]
+    repeats = pd.DataFrame({"key": rows.key[at], "time": rows.time[at], "text": rows.opening[at]})
+    copy = repeats.duplicated("key")
+    if not ids_are_sure:
+        texts = repeats[repeats["text"] != 0]
+        other_times = copy.sum() - repeats.duplicated(["key", "time"]).sum()
+        other_texts = texts.duplicated("key").sum() - texts.duplicated(["key", "text"]).sum()
+        # A post's text may be edited between crawls, but most posts' are not.
+        if other_times > max(1, len(dated) / 100) or other_texts > max(1, (~copy).sum() / 2):
+            copy = repeats.duplicated()
+            workspace.note(
+                "The ids recur with different times or texts, as row numbers or authors would, so "
+                "a duplicate must also match in time and opening words. Set id_column to go by the "
+                "id alone."
+            )
+    copies = np.zeros(len(dated), bool)
+    copies[at[copy]] = True
+    return copies
+
+
+def _note_losses(layouts: Sequence[PostLayout], rows: PostRows, lost: Flags, kept: Flags) -> None:
+    note = layouts[0].table.workspace.note
+    files = [file for layout in layouts for file in layout.table.files]
+    losses = [f"{n:,} in {files[at]}" for at, n in enumerate(np.bincount(rows.file[lost])) if n]
+    if losses:
+        note(f"Unreadable rows: {listed(losses)}.")
+    if truncated := np.sum(rows.truncated & kept):
+        note(f"{truncated:,} of {kept.sum():,} posts were saved truncated, and may lack tags.")
+
+
+def _periods(
+    layouts: Sequence[PostLayout], rows: PostRows, kept: Flags
+) -> tuple[Step, pd.Index, Ints, pd.Series | None]:
+    """The periods' length and starts, each row's position among them, and the posts by hour."""
+    asked, parts = layouts[0].table.workspace.options.period, layouts[0].time_parts
+    which, ticks = pd.factorize(rows.time[kept] // (1 if rows.numbered else HOUR), sort=True)
+    times = Step(1, "" if rows.numbered else "h").times(ticks)
+    posts = pd.Series(np.bincount(which), times)
+    if not len(times):
+        return Step(1, "D"), times, np.zeros(len(kept), np.int32), None
+    if parts and (rows.numbered or not asked):  # rows dated by period, as in a table of counts
+        step = infer_step(times[~strays(posts)], time_name(parts), None)
+        starts = times if rows.numbered else replace(step, size=1).starts(times)
+    else:
+        step = Step.parse(asked or "day")
+        if not step.unit:
+            raise InputError('Posts have times, so give period as a length of time, such as "day".')
+        days = posts.groupby(replace(step, size=1).starts(times)).sum()
+        starts = step.starts(times, first=days.index[~strays(days)][0])
+    position, periods = starts.factorize()
+    period = np.zeros(len(kept), np.int32)
+    period[kept] = position.astype(np.int32)[which]
+    return step, periods, period, None if parts else posts
+
+
+def _cells(
+    rows: PostRows, post: Ints, tag: Ints, period: Ints, periods: pd.Index, by_users: bool
+) -> pd.DataFrame:
+    """A post counts once for each of its tags, or an author once in each period."""
+    voter, n_tags = post, max(1, len(rows.names))
+    if by_users:
+        authors = pd.factorize(rows.author[post])[0]
+        voter, pairs = pd.factorize(authors * len(periods) + period[post])
+        period = pairs % max(1, len(periods))
+    votes = _distinct(voter.astype(np.int64) * n_tags + tag)[0]
+    cells, sizes = _distinct(period[votes // n_tags].astype(np.int64) * n_tags + votes % n_tags)
+    tags = pd.Categorical.from_codes(cells % n_tags, rows.names)
+    return pd.DataFrame({"tag": tags, "period": periods[cells // n_tags], "size": sizes})
+
+
+def _distinct(values: Ints) -> tuple[Ints, Ints]:
+    """The distinct values and their counts. Unlike np.unique, it sorts `values` in place."""
+    values.sort()
+    firsts = np.flatnonzero(np.concatenate([[len(values) > 0], values[1:] != values[:-1]]))
+    return values[firsts], np.diff(firsts, append=len(values))
+
+
+def _refuse_sizes_as_sightings(layout: PostLayout, cells: pd.DataFrame) -> None:
+    """A table with one row for each series and period has its sizes in some column."""
+    table = layout.table
+    if not layout.sightings or cells["size"].max() != 1:
+        return
+    used = {*layout.roles.values(), *(layout.time_parts or ()), *table.ignored, ""}
+    numbers = [name for at, name in enumerate(table.columns) if table.holds_numbers(at)]
+    if sizes := [name for name in numbers if name not in used and not is_id(name)]:
+        raise InputError(
+            f"In {table.files[0].name}, no series has two rows in a period, so a column must hold "
+            f"the sizes. Set {listed(f'count_column={name!r}' for name in sizes)}. If each row "
+            f"does count once, set ignore={sizes!r}."
+        )
+
+
+def _cut_period(rows: PostRows, file: int, period: Ints, kept: Flags) -> list[int]:
+    """The period that a file was writing when it stopped, if it lies largely in that file."""
+    written = period[kept & (rows.file == file)]
+    several = period[kept].max(initial=0) > 0 and (rows.file[-1] > 0 or len(written) >= MANY_POSTS)
+    if not (several and len(written)):
+        return []
+    at = np.flatnonzero(written == written[-1])
+    # In a file that is not in order of time, every period loses a little and none is to blame.
+    in_order = len(at) > 0.9 * (at[-1] - at[0])
+    return [written[-1]] if in_order and len(at) > 0.1 * np.sum(period[kept] == written[-1]) else []
