@@ -33,9 +33,10 @@ def floor_of(panel: "Panel") -> tuple[float, float]:
     sizes = _without_strays(sizes, min(MOST_STRAYS, panel.n_periods // 3), not complete)
     cuts = cuts_of(panel)
     # A period can lack the smallest sizes by chance, if they are rare in the others too.
-    share_below = np.searchsorted(sizes, cuts) / len(sizes)
-    lacking = share_below * np.bincount(panel.period, minlength=len(cuts))
-    sure = cuts[lacking > 5 + np.log(panel.n_periods)]
+    listed = np.bincount(panel.period, minlength=len(cuts))
+    lacking = listed * np.searchsorted(sizes, cuts) / len(sizes)
+    top_list = np.ptp(listed[listed > 0]) == 0  # whose last place is a cut, and never chance
+    sure = cuts if top_list else cuts[lacking > 5 + np.log(panel.n_periods)]
     return float(sizes[0]), float(sure.max(initial=sizes[0]))
 
 

@@ -28,6 +28,44 @@ def top_list(rng, listed, n_periods, growth=0.03):
     return np.where(sizes >= np.sort(sizes, axis=0)[-listed], sizes, 0)
 
 
+def cut_daily(rng, cuts, n_series=3000):
+    sizes = counts(rng, n_series, np.ones(len(cuts)))
+    return np.where(sizes >= cuts, sizes, 0)
+
+
+def with_gaps(rng, sizes):
+    """Series are born and die, whatever their size."""
+    n_series, n_periods = sizes.shape
+    born = rng.integers(-n_periods, n_periods // 2, (n_series, 1))
+    age = np.arange(n_periods) - born
+    return np.where((age >= 0) & (age < 1.5 * n_periods), sizes, 0)
+
+
+GROWING = np.geomspace(1, 20, 29)
+NOT_CUT = {
+    "small counts": lambda rng: counts(rng, 2000, np.ones(29), smallest=0.1),
+    "a few sparse series": lambda rng: counts(rng, 25, np.ones(60), smallest=0.5),
+    "growing counts": lambda rng: with_gaps(rng, counts(rng, 500, GROWING, smallest=1)),
+    "a few growing counts": lambda rng: with_gaps(rng, counts(rng, 40, GROWING, smallest=1)),
+    "growing firms": lambda rng: with_gaps(rng, intensities(rng, 400, 29) * GROWING),
+    "a few growing firms": lambda rng: with_gaps(rng, intensities(rng, 30, 29) * GROWING),
+    "a complete table": lambda rng: intensities(rng, 200, 1) * GROWING,
+    "tiny": lambda rng: np.array([[12, 30, 9], [0, 5, 0.0]]),
+}
+
+
+DAYS = np.arange(29)
+WEEKDAY = DAYS % 7 < 5
+SOUND = {
+    "steady": np.ones(29),
+    "quiet weekends": np.where(WEEKDAY, 1, 0.3),
+    "growing": np.geomspace(0.3, 3, 29),
+    "fading": np.linspace(1, 0.1, 29),
+    "a lasting fall": np.where(DAYS < 15, 1, 0.4),
+    "an event": 1 + 3 * np.exp(-(((DAYS - 12) / 3) ** 2)),
+}
+
+
 def loaded(sizes, first=0, step="day", **options):
     """The panel of a long table of these sizes, whose first period is `first` steps on."""
     series, period = np.nonzero(sizes)

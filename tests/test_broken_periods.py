@@ -6,18 +6,7 @@ import pytest
 
 import hashtag_lib as hl
 
-from .sources_like import MONDAY, counts, loaded, same
-
-DAYS = np.arange(29)
-WEEKDAY = DAYS % 7 < 5
-SOUND = {
-    "steady": np.ones(29),
-    "quiet weekends": np.where(WEEKDAY, 1, 0.3),
-    "growing": np.geomspace(0.3, 3, 29),
-    "fading": np.linspace(1, 0.1, 29),
-    "a lasting fall": np.where(DAYS < 15, 1, 0.4),
-    "an event": 1 + 3 * np.exp(-(((DAYS - 12) / 3) ** 2)),
-}
+from .sources_like import DAYS, MONDAY, SOUND, counts, loaded, same
 
 
 def left_out(panel):

@@ -9,35 +9,9 @@ import pytest
 import hashtag_lib as hl
 from hashtag_lib.sources.stored import write_panel
 
-from .sources_like import counts, intensities, loaded, same, top_list
+from .sources_like import NOT_CUT, counts, cut_daily, loaded, same, top_list
 
 SEEDS = range(3)
-
-
-def cut_daily(rng, cuts, n_series=3000):
-    sizes = counts(rng, n_series, np.ones(len(cuts)))
-    return np.where(sizes >= cuts, sizes, 0)
-
-
-def with_gaps(rng, sizes):
-    """Series are born and die, whatever their size."""
-    n_series, n_periods = sizes.shape
-    born = rng.integers(-n_periods, n_periods // 2, (n_series, 1))
-    age = np.arange(n_periods) - born
-    return np.where((age >= 0) & (age < 1.5 * n_periods), sizes, 0)
-
-
-GROWING = np.geomspace(1, 20, 29)
-NOT_CUT = {
-    "small counts": lambda rng: counts(rng, 2000, np.ones(29), smallest=0.1),
-    "a few sparse series": lambda rng: counts(rng, 25, np.ones(60), smallest=0.5),
-    "growing counts": lambda rng: with_gaps(rng, counts(rng, 500, GROWING, smallest=1)),
-    "a few growing counts": lambda rng: with_gaps(rng, counts(rng, 40, GROWING, smallest=1)),
-    "growing firms": lambda rng: with_gaps(rng, intensities(rng, 400, 29) * GROWING),
-    "a few growing firms": lambda rng: with_gaps(rng, intensities(rng, 30, 29) * GROWING),
-    "a complete table": lambda rng: intensities(rng, 200, 1) * GROWING,
-    "tiny": lambda rng: np.array([[12, 30, 9], [0, 5, 0.0]]),
-}
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -62,7 +36,7 @@ def test_the_floor_is_the_highest_cut(n_series, seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("listed", [50, 500])
+@pytest.mark.parametrize("listed", [20, 50, 500])
 def test_the_floor_of_a_top_list_is_its_highest_last_place(listed, seed):
     sizes = top_list(np.random.default_rng(seed), listed, 24)
     assert loaded(sizes).floor == np.where(sizes > 0, sizes, np.inf).min(axis=0).max()

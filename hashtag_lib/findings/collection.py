@@ -29,7 +29,7 @@ def data(window: "Panel", whole: "Panel", population: str = "persistent") -> Fin
         cautions.append(f"This is a window of a longer input, which runs from {whole.span}.")
     return Finding(
         question="What are the data?",
-        claim=f"{name} gives the {size} of {window.n_series:,} {words.series_word} over "
+        claim=f"{name} gives {size} for {window.n_series:,} {words.series_word} over "
         f"{_periods(window.n_periods, window.step)}, {window.span}. {chosen}."
         + ("" if source.synthetic or not source.credit else f" Source: {source.credit}"),
         caution=" ".join(filter(None, cautions)),
@@ -82,7 +82,7 @@ def _left_out(window: "Panel") -> str:
     for label, reason in window.left_out.items():
         by_reason.setdefault(reason, []).append(label)
     if not by_reason:
-        return "No period was left out."
+        return ""
     parts = [f"{listed(labels, 3)} ({reason})" for reason, labels in by_reason.items()]
     return f"Left out: {'; '.join(parts)}."
 
