@@ -6,7 +6,6 @@ it covers, or suddenly and beyond the data's usual scatter, in its rows or its v
 
 import numpy as np
 import pandas as pd
-from scipy.stats import median_abs_deviation
 
 from ._arrays import Flags, Floats
 from ._calendar import hours_in, natural_cycle
@@ -56,7 +55,7 @@ def _dips(amounts: pd.Series, step: str, share: float, least_scatter: pd.Series)
     # The lower side sets the level, so that a lasting rise or fall is no dip.
     sides = pd.DataFrame({"before": _level_before(seen), "after": _level_before(seen[::-1])[::-1]})
     shortfall = (sides.min(axis=1).fillna(seen.median()) - seen).reindex(logs.index)
-    scatter = median_abs_deviation(seen - _running_median(seen), scale="normal")
+    scatter = 1.4826 * (seen - _running_median(seen)).abs().median()  # σ, were they normal
     scatters = np.where(_at_an_end(logs), SCATTERS_AT_AN_END, SCATTERS)
     short = shortfall > np.maximum(-np.log(share), scatters * np.maximum(scatter, least_scatter))
 

@@ -101,10 +101,8 @@ class Recorded:
         recorded = replace(self, notes=tuple(notes))
         return replace(panel.above(floor), source=source, recorded=recorded)
 
-    def window(
-        self, source: "Source", start: Label | None, end: Label | None, length: int | None
-    ) -> "Panel":
-        """As `Panel.window`. An open side moves out until `length` periods are usable."""
+    def for_window(self, start: Label | None, end: Label | None, length: int | None) -> "Recorded":
+        """The part that `Panel.window` takes. An open side moves out until `length` are usable."""
         first, stop, _ = self.cells.positions(start, end).indices(len(self.periods))
         present = first + np.flatnonzero(~self.cells.missing[first:stop])
         if not len(present):
@@ -112,19 +110,17 @@ class Recorded:
                 f"No usable period lies between start={start} and end={end}: "
                 f"the data run from {self.cells.span}."
             )
-        if length and (start is None or end is None):
-            taken = usable = 0
-            while usable < length and taken < len(present):
-                taken = min(taken + length - usable, len(present))
-                if start is None:
-                    first = present[-taken]
-                else:
-                    stop = present[taken - 1] + 1
-                part = replace(self, periods=self.periods.iloc[first:stop])
-                usable = int(np.sum(part.faults() == ""))
-        panel = self.between(first, stop).judged(source)
-        inside = np.flatnonzero(~panel.missing)
-        return replace(panel.between(inside[0], inside[-1] + 1), recorded=panel.recorded)
+        if not length or (start is not None and end is not None):
+            return self.between(first, stop)
+        taken = length
+        while taken < len(present):
+            ends = (present[-taken], stop) if start is None else (first, present[taken - 1] + 1)
+            faults = replace(self, periods=self.periods.iloc[slice(*ends)]).faults()
+            usable = int(np.sum(faults == ""))
+            if usable >= length:
+                return self.between(*ends)
+            taken += length - usable
+        return self.between(first, stop)
 
     def _floor(self, panel: "Panel") -> tuple[float, list[str]]:
         if self.floor is not None:

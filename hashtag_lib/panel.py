@@ -250,7 +250,10 @@ class Panel:
         >>> Panel.from_matrix([[1, 2, 0, 4, 5, 6]]).window(length=4)
         data: 1 series over 4 periods, 1 missing (1 to 5, by period), floor 2
         """
-        return Recorded.behind(self).window(self.source, start, end, length)
+        recorded = Recorded.behind(self).for_window(start, end, length)
+        panel = self if recorded is self.recorded else recorded.judged(self.source)
+        usable = np.flatnonzero(~panel.missing)
+        return replace(panel.between(usable[0], usable[-1] + 1), recorded=panel.recorded)
 
     @property
     def window_length(self) -> int:

@@ -22,7 +22,7 @@ FILES = {
     [
         ("twitter-covid", 29, 0, 11, 3519, 3519),
         ("twitter-covid-autumn", 29, 0, 10, 1086, 1086),
-        ("stackexchange-math", 88, 2, 1, 1, 585),
+        ("stackexchange-math", 87, 0, 1, 67, 585),
         ("gut-microbiome", 116, 34, 1, 133, 194),
         ("fortune-500", 24, 0, 5575.4, 75, 75),
         ("us-baby-names", 138, 0, 5, 928, 8525),
@@ -53,6 +53,16 @@ def test_the_larger_of_two_firms_with_one_name_is_kept(real):
 
 def test_baby_names_are_split_by_sex(real):
     assert real("us-baby-names").window(end=1880).counts.loc["Mary (F)", 1880] == 7065
+
+
+def test_where_keeps_one_sex_and_is_refused_where_there_are_no_columns(real):
+    girls, both = hl.load("us-baby-names", where={"sex": "F"}), real("us-baby-names")
+    assert girls.counts.equals(both.select(both.names.str.endswith("(F)")).counts)
+    assert "sex = F" in girls.source.title
+    assert (girls.source.reading.series_word, girls.source.reading.size_word) == ("names", "births")
+    real("gut-microbiome")
+    with pytest.raises(hl.InputError, match="Leave out where"):
+        hl.load("gut-microbiome", where={"day": 1})
 
 
 def test_baby_names_say_what_to_install(monkeypatch):

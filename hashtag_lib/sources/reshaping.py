@@ -31,9 +31,11 @@ def reshaped(panel: Panel, options: ReadOptions) -> Panel:
         recorded = _excluding(recorded, _named(recorded.cells, options.exclude, "exclude"))
     if options.floor is not None:
         recorded, source = _floored(recorded, source, options.floor)
+    if recorded is not before:
+        panel = not_empty(recorded.judged(source))
     if options.start is not None or options.end is not None:
-        return not_empty(recorded.window(source, options.start, options.end, None))
-    return panel if recorded is before else not_empty(recorded.judged(source))
+        panel = not_empty(panel.window(options.start, options.end))
+    return panel
 
 
 def _summed(recorded: Recorded, source: Source, period: str) -> tuple[Recorded, Source]:
