@@ -70,10 +70,10 @@ def run(
     DATA is a file, folder or glob of posts or counts, or a named set such as twitter-covid.
     The default is weibo-like, which is synthetic and needs no network.
     """
-    from .kernels import warm_up
+    from .kernels import keep_warm, kernel_count
 
     given = _given((*pairs, ("data", data)) if data else pairs)
-    warm_up(len(only) or None)
+    keep_warm(min(len(only), kernel_count()) or kernel_count())
 
     from .catalogue import find
     from .parameters import checked
@@ -99,10 +99,10 @@ def sweep(
 
     Run again, it does only what is missing or has changed.
     """
-    from .kernels import warm_up
+    from .kernels import keep_warm, kernel_count
 
     if not scheduler:
-        warm_up()
+        keep_warm(kernel_count())
 
     from . import sweep as many
     from .grid import Grid

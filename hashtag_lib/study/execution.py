@@ -4,6 +4,7 @@ A task and its outcome hold files by content, so a worker needs no shared disk, 
 reaches the user's folder until its notebook has finished.
 """
 
+import io
 import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from typing import Any
 
 import nbformat
 import papermill
+import pyarrow.parquet as pq
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
 
@@ -37,6 +39,11 @@ class Task:
     def of(cls, notebook: Notebook, settings: Mapping[str, Any], inputs: Inputs) -> "Task":
         """`settings` take the place of what the notebook's parameters cell says."""
         return cls(notebook, *inputs.hand_over({**notebook.edits, **settings}, notebook.takes))
+
+    @property
+    def cells(self) -> int:
+        """The size of its inputs, which are stored panels."""
+        return sum(pq.read_metadata(io.BytesIO(file)).num_rows for file in self.inputs.values())
 
 
 def execute(task: Task) -> Outcome:

@@ -20,6 +20,7 @@ from jupyter_core.utils import run_sync
 from .._parallel import thread_count
 
 MAX_KERNELS = 8
+CELLS_PER_CORE = 2_500_000
 START_SECONDS = 300
 MAX_SOCKET_FOLDER = 85  # the longest path of a Unix socket, less the file's own name
 _INSIDE = "hashtag_lib.study._inside_kernel"
@@ -72,22 +73,32 @@ class Kernel:
             self.manager.shutdown_kernel(now=True)
         self._folder.cleanup()
 
+    def close(self) -> None:
+        """Kill it and disconnect, once no other thread is listening to it."""
+        self.kill()
+        self.client.stop_channels()
+
 
 _lock = threading.Lock()
 _idle: list[Kernel] = []
 _busy: set[Kernel] = set()
 
 
-def kernel_count() -> int:
-    """How many notebooks run at once."""
-    return min(thread_count(), MAX_KERNELS)
+def kernel_count(cells: int = 0) -> int:
+    """How many notebooks run at once on an input of so many cells.
+
+    Memory grows with the input, so a large one gets fewer kernels, each with more of the cores.
+    """
+    cores_each = 1 + cells // CELLS_PER_CORE
+    return max(1, min(thread_count() // cores_each, MAX_KERNELS))
 
 
-def warm_up(notebooks: int | None = None) -> None:
-    """Start the kernels that so many notebooks will need."""
+def keep_warm(count: int) -> None:
+    """Start or end idle kernels until there are so many."""
     with _lock:
-        wanted = min(notebooks or MAX_KERNELS, kernel_count())
-        _idle.extend([Kernel() for _ in range(wanted - len(_idle))])
+        _idle.extend([Kernel() for _ in range(count - len(_idle))])
+        while len(_idle) > count:
+            _idle.pop().close()
 
 
 @contextmanager
@@ -104,8 +115,7 @@ def borrowed(folder: Path) -> Iterator[Kernel]:
     except BaseException:
         with _lock:
             _busy.discard(kernel)
-            kernel.kill()
-        kernel.client.stop_channels()
+            kernel.close()
         raise
     with _lock:
         _busy.discard(kernel)
@@ -115,12 +125,10 @@ def borrowed(folder: Path) -> Iterator[Kernel]:
 @atexit.register
 def kill_all() -> None:
     """End every kernel now. A kernel also ends by itself if this process is killed."""
+    keep_warm(0)
     with _lock:
-        for kernel in [*_idle, *_busy]:
+        for kernel in _busy:
             kernel.kill()
-        for kernel in _idle:
-            kernel.client.stop_channels()
-        _idle.clear()
 
 
 def _ignore(_output: object) -> None:

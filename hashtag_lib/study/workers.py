@@ -40,7 +40,9 @@ def code_digest() -> str:
 
 
 def _on_this_machine(tasks: Sequence[Task]) -> Generator[Finished, None, None]:
-    with ThreadPoolExecutor(kernels.kernel_count()) as pool:
+    count = min(len(tasks), kernels.kernel_count(max(task.cells for task in tasks)))
+    kernels.keep_warm(count)
+    with ThreadPoolExecutor(count) as pool:
         futures = {pool.submit(execute, task): at for at, task in enumerate(tasks)}
         try:
             for future in as_completed(futures):
