@@ -1,4 +1,4 @@
-"""`python -m benchmarks.evaluation_models`: seven-period forecasts on windows of the public sets."""
+"""`python -m benchmarks.evaluation_models`: forecasts on windows of the public sets."""
 
 import numpy as np
 import pandas as pd

@@ -25,10 +25,10 @@ def test_states_are_the_moving_averages_of_pandas(sizes):
     found = hl.MemoryModel.fit(hl.Panel.from_matrix([[4, 4]])).states(panel).iloc[0]
     logs = pd.Series(np.log10([size or 2 for size in sizes]))
 
-    def average(values, alpha=1 / 8):
+    def average(values, alpha=0.2):
         return values.ewm(alpha=alpha).mean().iloc[-1]
 
-    level, trend = 10 ** average(logs), 10 ** (average(logs, 1 / 2) - average(logs))
+    level, trend = 10 ** average(logs), 10 ** (average(logs, 0.6) - average(logs))
     expected = level, trend, average(logs.diff().abs()), average(pd.Series(sizes).gt(0) * 1.0)
     assert found.tolist() == pytest.approx([*expected, sizes[-1] > 0], rel=1e-5, abs=1e-5)
 

@@ -16,12 +16,12 @@ Logs = NDArray[np.float32]
 
 SILENT = 0.5  # a silent period counts as this share of the floor
 RECALL = 24  # the periods that a state looks back over
-SLOW, FAST = 1 / 8, 1 / 2  # the share of its past that each moving average forgets in a period
+SLOW, FAST = 0.2, 0.6  # the share of its past that each moving average forgets in a period
 LEAST_SCATTER = 0.05
 NEIGHBOURS = 300
 ROUGHLY = 0.5  # a match may be this share further than the nearest, which is much faster
 MOST_ALIKE = 40_000  # beyond this many states of like level, a random share says as much
-SHORTEST_PAST = 4  # periods, where the panel allows: a shorter past says little about a series
+SHORTEST_PAST = 8  # periods, where the panel allows: a shorter past says little about a series
 # What a unit of each coordinate counts for: level, trend, scatter, presence, present now.
 WEIGHTS = np.array([3, 4, 1, 4, 1])
 BLUR = 0.1  # added to coordinates at random, so that equal states do not all get the same matches
