@@ -26,12 +26,13 @@ CASES = {
 
 def coverage(case, runs=RUNS):
     """The share of runs in which each interval holds the truth, among those that give one."""
-    truths = true_parts(**{key: value for key, value in case.items() if key != "n_series"})
+    shape = {key: value for key, value in case.items() if key not in ("n_series", "floor")}
     found = [growth_parts(counts(seed, **{"n_series": 500} | case), seed) for seed in range(runs)]
     row = {}
-    for name, truth in zip(PARTS, truths, strict=True):
-        given = [part for parts in found if (part := getattr(parts, name)).low <= part.high]
-        row[name] = sum(part.low <= truth <= part.high for part in given) / len(given)
+    for k, name in enumerate(PARTS):
+        pairs = [(getattr(p, name), true_parts(least=p.least_size, **shape)[k]) for p in found]
+        held = [part.low <= truth <= part.high for part, truth in pairs if part.low <= part.high]
+        row[name] = sum(held) / len(held)
     return row | {"reliable": sum(parts.status.reliable for parts in found) / runs}
 
 

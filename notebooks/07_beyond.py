@@ -44,7 +44,7 @@ from hashtag_lib.plots import scorecard as draw_card
 from hashtag_lib.stats.growth_parts import growth_parts
 
 study = hl.Study(globals())
-chosen, panel, kept = study.parameters, study.panel, study.kept
+chosen, panel = study.parameters, study.panel
 panel
 
 # %% [markdown]
@@ -75,6 +75,7 @@ study.table("facts", card.with_intervals, model_words.table_caption(card))
 # limit and beyond chance.
 
 # %%
+kept = study.kept
 checked = check_assumptions(panel, kept, hl.GrowthModel.fit(kept, chosen.edges), chosen.seed)
 
 # %%

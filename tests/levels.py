@@ -1,5 +1,7 @@
 """Synthetic counts with a level that walks, a part that passes, and Poisson noise."""
 
+from functools import cache
+
 import numpy as np
 
 import hashtag_lib as hl
@@ -30,15 +32,17 @@ def counts(seed=0, n_series=1000, n_periods=29, floor=1, **shape):
     return hl.Panel.from_matrix(sizes, floor=floor)
 
 
-def true_parts(n_periods=29, floor=1, passing=0.2, carry=0.4, lasting=0.05, **shape):
+@cache
+def true_parts(n_periods=29, least=10, passing=0.2, carry=0.4, lasting=0.05, **shape):
     """The shares of counting, passing and lasting, and the half-life, in a very large panel.
 
     The last three follow from the generator's own settings. Counting noise is measured directly,
-    from the known means of the series that are large enough.
+    from the known means of the series of usual size `least` or more.
     """
     rng = np.random.default_rng(2**31)
     means = intensities(rng, 100_000, n_periods, passing, carry, lasting, **shape)
-    means = means[np.log(means).mean(axis=1) >= np.log(max(10, 4 * floor))]
-    noise = 2 * np.mean(np.log((rng.poisson(means) + 0.5) / means) ** 2)
+    sizes = rng.poisson(means)
+    large = np.log(np.maximum(sizes, 0.5)).mean(axis=1) >= np.log(least)
+    noise = 2 * np.mean(np.log((sizes[large] + 0.5) / means[large]) ** 2)
     parts = np.array([noise, 2 * passing**2 / (1 + carry), lasting**2])
     return *parts / parts.sum(), np.log(0.5) / np.log(carry) if carry else 0

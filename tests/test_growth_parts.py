@@ -76,3 +76,9 @@ def test_no_share_is_claimed_where_the_parts_cannot_be_told_apart(panel, status)
 def test_data_that_cannot_show_the_parts_are_refused(sizes):
     with pytest.raises(hl.InputError, match="Choose a longer"):
         growth_parts(hl.Panel.from_matrix(sizes, floor=1))
+
+
+def test_a_floor_that_no_series_comes_near_excludes_none():
+    panel = hl.Panel.from_matrix(np.random.default_rng(0).poisson(400, (100, 29)), floor=300)
+    parts = growth_parts(panel)
+    assert parts.counting.series == 100 and parts.counting.value > 0.9

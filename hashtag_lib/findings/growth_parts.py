@@ -31,13 +31,13 @@ def three_parts(parts: GrowthParts) -> Finding:
     noise = f"{_share(parts.counting)} is counting noise; " if parts.counting.reliable else ""
     claim = (
         f"Of the variance of one period's growth, {noise}{passes}; and {_share(parts.lasting)} "
-        "lasts. The paper's model lets all of it build up."
+        "lasts. In the paper's model, each period's growth builds on all of the last."
     )
     longest = parts.by_lag.index[-1]
     rise = parts.by_lag["measured"].iloc[-1] / parts.by_lag["measured"].iloc[0]
     test = (
         f"Over {longest} periods the variance is {rise:.1f} times that over one. It would be "
-        f"{longest} times if everything lasted, and the same with the periods shuffled."
+        f"{longest} times if everything lasted, and would not rise with the periods shuffled."
     )
     caution = (
         f"This is for the {parts.passing.series:,} series of usual size {parts.least_size:,g} or "

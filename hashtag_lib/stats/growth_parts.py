@@ -23,7 +23,8 @@ from ..panel import Panel, require_panel
 from ..status import Status
 from .resampling import Estimate
 
-LEAST_COUNT, LEAST_OVER_FLOOR = 10, 4  # in smaller series, zeros and the floor hide the falls
+LEAST_COUNT = 10
+CLEARANCE = 4  # above the floor: this factor, or this many standard deviations if that is less
 MIN_SERIES, ENOUGH_SERIES = 5, 30
 MIN_LAGS, MAX_LAG = 4, 50
 REPLICATES, CARRIES_TRIED = 999, 300
@@ -70,9 +71,9 @@ class GrowthParts:
 def growth_parts(panel: Panel, seed: Seed = 0) -> GrowthParts:
     """Divide the variance of one period's growth into counting noise, passing and lasting change.
 
-    It is measured on the series whose geometric mean is at least 4 times the floor and, for counts,
-    at least 10. Lags go up to half the periods, and at most 50. The 95% intervals come from
-    resampling whole series.
+    It is measured on the series whose geometric mean is clear of the floor and, for counts, at
+    least 10. Lags go up to half the periods, and at most 50. The 95% intervals come from resampling
+    whole series.
 
     Parameters
     ----------
@@ -94,7 +95,7 @@ def growth_parts(panel: Panel, seed: Seed = 0) -> GrowthParts:
     """
     require_panel(panel)
     counted = panel.discrete and panel.scale is None
-    least = max(LEAST_OVER_FLOOR * panel.floor, LEAST_COUNT * counted)
+    least = max(_clear_of_floor(panel), LEAST_COUNT * counted)
     heights = np.bincount(panel.series, np.log(2 * panel.sizes / panel.floor)) / panel.n_periods
     large = panel.select(heights >= np.log(2 * least / panel.floor))  # silence is half the floor
     if large.n_series < MIN_SERIES:
@@ -156,6 +157,14 @@ def growth_parts(panel: Panel, seed: Seed = 0) -> GrowthParts:
         half_life = Estimate.none(Status.NOTHING_PASSES)
     by_lag = pd.DataFrame({"measured": measured[0]} | curves, pd.Index(lags, name="lag"))
     return GrowthParts(noise, passes, lasts, half_life, by_lag / np.log(10) ** 2, least, status)
+
+
+def _clear_of_floor(panel: Panel) -> float:
+    """The usual size from which the floor hides few falls, to two digits."""
+    by_series = pd.Series(np.log(panel.sizes)).groupby(panel.series).agg(["size", "std"])
+    regular = by_series["size"] > by_series["size"].max() / 2
+    by_scatter = np.exp(CLEARANCE * by_series["std"][regular].fillna(0).median())
+    return float(f"{panel.floor * min(CLEARANCE, by_scatter):.2g}")
 
 
 def _sums_by_lag(panel: Panel, counted: bool) -> tuple[np.ndarray, Floats]:
