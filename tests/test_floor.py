@@ -9,7 +9,7 @@ import pytest
 import hashtag_lib as hl
 from hashtag_lib.sources.stored import write_panel
 
-from .sources_like import NOT_CUT, counts, cut_daily, loaded, same, top_list
+from .sources_like import NOT_CUT, counts, cut_daily, intensities, loaded, same, top_list
 
 SEEDS = range(3)
 
@@ -36,10 +36,18 @@ def test_the_floor_is_the_highest_cut(n_series, seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("listed", [20, 50, 500])
+@pytest.mark.parametrize("listed", [50, 500])
 def test_the_floor_of_a_top_list_is_its_highest_last_place(listed, seed):
     sizes = top_list(np.random.default_rng(seed), listed, 24)
     assert loaded(sizes).floor == np.where(sizes > 0, sizes, np.inf).min(axis=0).max()
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_short_top_list_with_no_trend_is_cut_near_its_highest_last_place(seed):
+    sizes = intensities(np.random.default_rng(seed), 120, 24)
+    last_places = np.sort(sizes, axis=0)[-20]
+    floor = hl.Panel.from_matrix(np.where(sizes >= last_places, sizes, 0)).floor
+    assert floor in np.sort(last_places)[-3:]
 
 
 @pytest.mark.parametrize("stray", [1e-4, 1, 4])

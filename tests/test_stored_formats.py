@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 import hashtag_lib as hl
+from hashtag_lib.sources.stored import write_panel
 from tests.stand_ins import TOTAL, call, counts, notebook
 
 STORED = Path(__file__).parent / "cases" / "stored"
@@ -43,3 +44,17 @@ def test_results_that_say_version_1_keep_its_keys_and_columns(tmp_path, monkeypa
     then, now = (pd.read_csv(path) for path in (STORED / "sweep-v1.csv", "sweep/sweep.csv"))
     assert then.dtypes.equals(now.dtypes[then.columns])
     assert then[["quantity", "format_version"]].equals(now[["quantity", "format_version"]])
+
+
+def test_a_version_1_panel_takes_a_window_and_is_stored_again(tmp_path):
+    window = hl.load(STORED / "panel-v1.parquet", start="2024-03-02")
+    assert (window.floor, window.accounts["counted"], window.n_periods) == (5, 3, 2)
+    write_panel(window, tmp_path / "panel.parquet")
+    assert hl.load(tmp_path / "panel.parquet").counts.equals(window.counts)
+
+
+def test_a_version_2_panel_opens_with_what_it_set_aside():
+    panel = hl.load(STORED / "panel-v2.parquet")
+    assert (panel.floor, list(panel.left_out)) == (12, ["2024-03-13"])
+    assert panel.window(end="2024-03-08").floor == 8
+    assert hl.load(panel, keep="all").n_periods == 10

@@ -47,7 +47,7 @@ def _expected(rows: pd.Series, part: Step) -> tuple[Floats, Flags, Flags]:
     before, after = rows.cumsum().eq(0).to_numpy(), rows[::-1].cumsum().eq(0).to_numpy()[::-1]
     phase = part.ticks(rows.index) % {"h": 24, "D": 7}.get(part.unit, 1)
     inside = rows.astype(float).mask(before | after)
-    return inside.groupby(phase).transform("mean").fillna(inside.mean()).to_numpy(), before, after
+    return inside.groupby(phase).transform("mean").fillna(0).to_numpy(), before, after
 
 
 def _share(weights: Floats, lacking: Flags, into: Ints) -> Floats:

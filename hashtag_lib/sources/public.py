@@ -54,8 +54,9 @@ def read(name: str, options: ReadOptions) -> Panel:
         paths = [_fetched(data_set.folder, file, digest) for file, digest in files]
     panel = data_set.parse(paths, options)
     checksum = hashlib.sha256("".join(pinned.values()).encode()).hexdigest()
-    words = {"series_word": data_set.series_word, "size_word": data_set.size_word}
-    reading = replace(panel.source.reading, **words)
+    reading = replace(
+        panel.source.reading, series_word=data_set.series_word, size_word=data_set.size_word
+    )
     source = replace(
         panel.source, title=name, credit=data_set.credit, checksum=checksum, reading=reading
     )

@@ -54,7 +54,10 @@ def _summed(recorded: Recorded, source: Source, period: str) -> tuple[Recorded, 
 
     usable = recorded.faults() == ""
     cut = np.bincount(into, _cuts_above_one(panel, usable.to_numpy()))
-    known = {"cover": covered_by_counts(usable, periods, long, short), "cut": cut}
+    known: dict[str, object] = {
+        "cover": covered_by_counts(usable, periods, long, short),
+        "cut": cut,
+    }
     if recorded.periods["rows"].notna().any():
         known |= {"rows": np.bincount(sums.period, minlength=len(periods)), "volume": volumes(sums)}
     summed = Recorded.of(sums, None if cut.any() else recorded.floor, **known)
