@@ -42,6 +42,10 @@ CASES = {
         r"Hi\n#tea\r\n#milk https://t.co/a\n#cake": ["tea", "milk", "cake"],
         '<p>Hi</p><p><a href="/tags/Sill" rel="tag">#<span>Sill</span></a></p>': ["Sill"],
     },
+    "instagram": {
+        "try#rye#bread🍞 #2024": ["rye", "bread", "2024"],
+        "It&#39;s https://example.org/a#b #\ufe0f\u20e3": [],
+    },
 }
 PIECES = [
     *"##＃ \n\r&;/.:_1aB茶é\u0301\ufe0f\u200b<>@\\n",

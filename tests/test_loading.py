@@ -70,15 +70,6 @@ def test_files_cut_within_a_count_a_header_or_a_gzip_stream(tmp_path):
     assert missing(hl.load(tmp_path)) == [f"2021-03-0{day}" for day in (2, 3, 4, 5)]
 
 
-def test_a_row_at_odds_with_its_files_name(tmp_path):
-    save_days(tmp_path, daily(3, 5))
-    with (tmp_path / "2021-03-03.csv").open("a") as file:
-        file.write("odd,100,2021-03-01\n")
-    panel = hl.load(tmp_path)
-    assert "odd" not in panel.names
-    assert "2021-03-03.csv, line 7" in " ".join(panel.source.notes)
-
-
 def test_an_export_date_in_the_name_is_no_period(tmp_path):
     daily(3, 5).to_csv(tmp_path / "export-2021-03-03.csv", index=False)
     assert hl.load(tmp_path).n_periods == 3

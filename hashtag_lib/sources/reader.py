@@ -20,7 +20,7 @@ from ..reading import Reading, TableReading, listed
 from . import stored
 from ._counts import cells, table_layout
 from ._counts.table_layout import CountLayout
-from ._files.column_names import NAMES, plain, plural
+from ._files.column_names import NAMES, TAG_LISTS, plain, plural
 from ._files.finding import JSON, PARQUET, WORKBOOKS, suffix
 from ._files.json_records import JsonTable, open_json
 from ._files.table import Table
@@ -156,8 +156,10 @@ def _of_one_kind(found: list[Layout], has_posts: bool) -> list[Layout]:
 def _may_hold_posts(table: Table) -> bool:
     if any(re.search("follower|粉丝", name) for name in table.columns) and not table.usual("text"):
         return False
-    dated = any(map(table.holds_dates, range(len(table.columns)))) or table.usual(*NAMES["time"])
-    return bool(dated) and any(map(table.holds_hashtags, table.columns))
+    named = table.usual(*NAMES["time"], *NAMES["text"])
+    dated = any(map(table.holds_dates, range(len(table.columns))))
+    tagged = table.usual(*TAG_LISTS) or any(map(table.holds_hashtags, table.columns))
+    return bool((named or dated) and tagged)
 
 
 def _may_hold_counts(table: Table) -> bool:

@@ -43,7 +43,6 @@ def count(layouts: Sequence[CountLayout]) -> Panel:
     except Misread as error:
         holding = (cells.frame["time"] == error.text) | (cells.frame["text"] == error.text)
         raise InputError(f"{cells.place(holding)}: {error}") from None
-    cells.check_file_names()
     step = cells.align_periods()
     incomplete = [period for file in cut if cut[file] for period in cells.last_period(file)]
     cells.merge_repeats()
@@ -183,28 +182,6 @@ class _Cells:
         if periods.dtype.kind == "i":
             self.frame["period"] = self.frame["period"].astype(np.int64)
 
-    def check_file_names(self) -> None:
-        """Where files are named for their one period, drop the rows that claim another."""
-        period, file = self.frame["period"], self.frame["file"].to_numpy()
-        if not any(self.named) or all(each.labels or not each.time for each in self.layouts):
-            return
-        try:
-            named = read_periods(self.workspace, self.named)
-        except InputError:  # a name like 01-02-2024 is no evidence
-            return
-        if named.dtype.kind != period.dtype.kind:
-            return
-        if period.dtype.kind == "M":
-            period, named = period.dt.floor("D"), named.dt.floor("D")
-        judged = named.notna().to_numpy()[file]
-        wrong = judged & (period != named.array.take(file)).to_numpy(bool, na_value=False)
-        if 0 < wrong.sum() <= judged.sum() / 4:
-            self.workspace.note(
-                "Left out the rows whose date disagrees with their file's name, "
-                f"the first in {self.place(wrong)}."
-            )
-            self._drop(wrong, "at odds with the file's name")
-
     def align_periods(self) -> Step:
         """Find the length of the table's periods, and move each time to its period's start."""
         rows = self.frame["period"].value_counts().sort_index()
@@ -250,7 +227,8 @@ class _Cells:
         if layout.dated_by_name and files[0] != files[1]:
             return (
                 f"The period {self.named[files[0]]!r} was read from the file's name. If it is "
-                f"wrong, put a date like 2024-01-31 in each name, or set time_column. If not, {merge}"
+                "wrong, put a date like 2024-01-31 in each name, or set time_column. "
+                f"If not, {merge}"
             )
         one, other = (self._other_cells(*place) for place in pair[["file", "line"]].to_numpy())
         apart = [name for name in one if one[name] != other.get(name, one[name])]

@@ -1,4 +1,4 @@
-"""The look at a count table: whether it is long, or wide either way round, and each column's role."""
+"""The look at a count table: long, or wide either way round, and each column's role."""
 
 import re
 from collections import Counter

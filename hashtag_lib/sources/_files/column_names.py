@@ -21,8 +21,8 @@ _NAMES = {
     "text": """fulltext text content body message tweet tweettext post posttext rawcontent caption
         微博正文 正文 微博内容 内容 文本 博文 內容""",
     "id": "idstr id postid tweetid statusid noteid mid 微博id",
-    "user": """userid uid authorid accountid postownerid user author username screenname account 用户id 用户
-        用户名 用户昵称 昵称 作者""",
+    "user": """userid uid authorid accountid postownerid user author username screenname account
+        用户id 用户 用户名 用户昵称 昵称 作者""",
 }
 NAMES = {role: names.split() for role, names in _NAMES.items()}
 KNOWN = {name for names in NAMES.values() for name in names}

@@ -175,7 +175,7 @@ class Table:
         return f"{trimmed(first)} || ' (' || concat_ws(', ', {others}) || ')'"
 
     def chosen_sql(self, cells: dict[str, str]) -> str:
-        """SQL for whether a row meets `where`. A value matches as text, or as a number: 40 is 040."""
+        """SQL for whether a row meets `where`. A value matches as text or number: 40 is 040."""
         conditions = ["true"]
         for field, values in self.where.items():
             cell = f"coalesce({trimmed(cells[field])}, '')"

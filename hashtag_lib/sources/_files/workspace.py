@@ -65,7 +65,8 @@ class Workspace:
                 "autoinstall_known_extensions": False,
             }
         )
-        self.db.execute("SET TimeZone = 'UTC'")
+        # With a buffer, DuckDB's threads read on while Python handles a batch of their results.
+        self.db.execute("SET TimeZone = 'UTC'; SET streaming_buffer_size = '100MB'")
         # In Jupyter without ipywidgets the bar is off, and it is an error to set it either way.
         if self.all("SELECT current_setting('enable_progress_bar')") == [(True,)]:
             self.db.execute("SET enable_progress_bar = false")

@@ -89,7 +89,8 @@ def _from_latin1(text: str) -> str:
     """Meta's downloads write each byte of UTF-8 as a character."""
     digits = f"[printf('%02x', unicode(c)) FOR c IN split({text}, '')]"
     latin1 = rf"regexp_full_match({text}, '[\x00-\xff]+')"
-    return f"coalesce(if({latin1}, try(decode(unhex(list_aggr({digits}, 'string_agg', '')))), NULL), {text})"
+    decoded = f"try(decode(unhex(array_to_string({digits}, ''))))"
+    return f"coalesce(if({latin1}, {decoded}, NULL), {text})"
 
 
 def _mend_weibo_crawler(header: Sequence[str], row: Row) -> Row:

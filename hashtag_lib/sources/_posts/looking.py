@@ -49,7 +49,7 @@ def look(table: Table) -> PostLayout | None:
 
 
 def _has_text(table: Table) -> bool:
-    """In a table of counts, "text" may be the name of a series, or of the column that names them."""
+    """In a table of counts, "text" may name a series, or the column of their names."""
     text = table.find("text")
     if text is None or table.workspace.options.text_column:
         return text is not None
@@ -77,7 +77,7 @@ def _by_column(layout: PostLayout, has_text: bool) -> PostLayout | None:
     if field is None or not (time or form.name or has_text):
         return None
     sized = not (form.name or has_text) and table.find("count") is not None
-    if sized and not any(cell.startswith(("['", '["')) for cell in table.fields.get(field, [])):
+    if sized and not any(cell.startswith(("['", '["', "[{")) for cell in table.fields.get(field, [])):
         return None
     if not (given or form.name) and table.holds_numbers(table.columns.index(field.split(".")[0])):
         return None
@@ -155,7 +155,7 @@ def _platform(table: Table, votes: dict[int, Counter[str]]) -> str:
     if len(closed) > 1:
         raise InputError(
             f"{table.files[closed[True]].name} writes #tag#, and {table.files[closed[False]].name} "
-            'writes #tag. Load them apart, or choose platform="weibo" or platform="twitter" for all.'
+            'writes #tag. Load them apart, or set platform="weibo" or platform="twitter".'
         )
     if not total and (names := [name for name in table.fields if plain(name) in NAMES["tag"]]):
         choices = listed(f"tag_column={name!r}" for name in names)

@@ -76,7 +76,7 @@ class _TableRows:
     def __init__(self, layout: PostLayout) -> None:
         self.layout, self.table, self.workspace = layout, layout.table, layout.table.workspace
         self.example = median_low(layout.first_cells(layout.form.time)[:100] or [""])
-        self.hashtags, self.numbered = layout.hashtags, False
+        self.numbered = False
         self.last_is_short: dict[int, bool] = {}  # by file
         quick, offset = ("NULL::TIMESTAMP", None) if layout.time_parts else quick_time(self.example)
         chunks, labels, spans = defaultdict(list), [], []
@@ -87,7 +87,7 @@ class _TableRows:
             spans.append(pc.list_flatten(batch["spans"]).fill_null("").dictionary_encode())
         self.arrays = {name: np.concatenate(chunks.pop(name)) for name in list(chunks)}
         self.arrays["tags"], written = _codes(spans)
-        self.names = np.array([self._name(span) or None for span in written.tolist()], object)
+        self.names = _names(layout, written.tolist())
         self.label, self.labels = _codes(labels)
         self._read_times(offset)
         self.cut = [at for at, file in enumerate(self.table.files) if self._is_cut(at, file)]
@@ -110,16 +110,6 @@ class _TableRows:
             for at in np.flatnonzero(np.diff(file, append=-1)):
                 self.last_is_short[file[at]] = surplus[at] < surplus[:at].min(initial=0)
         return arrays
-
-    def _name(self, span: str) -> str:
-        """The series that a span of text, or an item of a list, stands for."""
-        form = self.layout.form
-        in_text = form.text != "NULL" and ("#" in span or "＃" in span) and span[0] not in "'\""
-        name = GRAMMARS[str(form.platform)].read(span) if in_text else read_tag(span)
-        fold = self.workspace.options.fold_case
-        if self.hashtags:
-            name = unicodedata.normalize("NFKC", name).strip()
-        return name.casefold() if fold or (fold is None and self.hashtags) else name
 
     def _read_times(self, offset: timezone | None) -> None:
         """Move the times that were read quickly to the periods' clock, and read the others."""
@@ -200,6 +190,21 @@ class _TableRows:
 
     def _first(self, file: int, rows: Flags) -> str:
         return min(self.labels[self.label[rows & (self.arrays["file"] == file)]])[:40]
+
+
+def _names(layout: PostLayout, spans: list[str]) -> np.ndarray:
+    """The series that each span of text, or item of a list, stands for, or None."""
+    form, fold = layout.form, layout.table.workspace.options.fold_case
+    read = read_tag if form.text == "NULL" else GRAMMARS[str(form.platform)].read
+    names = [
+        read(span) if ("#" in span or "＃" in span) and span[0] not in "'\"" else read_tag(span)
+        for span in spans
+    ]
+    if layout.hashtags:
+        names = [unicodedata.normalize("NFKC", name).strip() for name in names]
+    if fold or (fold is None and layout.hashtags):
+        names = [name.casefold() for name in names]
+    return np.array([name or None for name in names], object)
 
 
 def _codes(chunks: list[pa.DictionaryArray]) -> tuple[Ints, pd.Index]:

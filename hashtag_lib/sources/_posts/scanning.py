@@ -139,9 +139,9 @@ def _restored(layout: PostLayout, field: str, cell: str) -> str:
     if table.separator and field == table.columns[0]:  # each appended run starts with a BOM
         cell = f"if(prefix({cell}, chr(65279)), {cell}[2:], {cell})"
     # Excel saves a post that starts with @ or = as #NAME?, which is no hashtag.
-    if table.typed:
+    if table.typed or field in (layout.roles.get("id"), layout.roles.get("time")):
         return cell
-    return f"if(strlen({cell}) < 8 AND {cell} IN {ERRORS}, NULL, {cell})"
+    return f"if(strlen({cell}) < 8 AND {cell} IN {tuple(ERRORS)}, NULL, {cell})"
 
 
 def _is_id(text: str) -> str:

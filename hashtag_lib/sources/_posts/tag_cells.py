@@ -11,8 +11,8 @@ from .._files.column_names import BLANK, HASHTAG_LISTS, NAMES, NOTHING, TAG_LIST
 from .._files.table import Table
 from .._files.workspace import literal
 
-SEPARATORS = {"bar": r"\|", "semicolon": "[;；]", "comma": "[,，、]", "space": r"\s+"}
-_CELL = f"if(list_contains({NOTHING}, {{@tag}}), NULL, {{@tag}})"
+SEPARATORS = {"bar": "|", "semicolon": ";；", "comma": ",，、", "space": " \u3000"}
+_CELL = f"if(strlen({{@tag}}) < 5 AND {{@tag}} IN {tuple(NOTHING)}, NULL, {{@tag}})"
 _LIST = r"(?s)(c\(|[\[{]).*[\])}]|\(.*,.*\)|character\(0\)"  # in Python, JSON, R or SQL
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _KEYS = ("tag", "text", "name", "hashtag", "hashtag_name")  # of a tag, in a list of records
@@ -42,7 +42,11 @@ def look_at_tags(table: Table, field: str) -> TagCells:
     separator = chosen or _separator(table, field, cells)
     if separator == "never":
         return TagCells(field, f"[{_CELL}]", ONE_VALUE)
-    sql = f"regexp_split_to_array({_CELL}, '{SEPARATORS[separator]}')"
+    mark, *others = SEPARATORS[separator]
+    cell = _CELL
+    for other in set(others) & set("".join(cells)):
+        cell = f"replace({cell}, '{other}', '{mark}')"
+    sql = f"split({cell}, '{mark}')"
     return TagCells(field, sql, f"tags with a {separator} between")
 
 
@@ -71,7 +75,8 @@ def _list(field: str, lists: list[str]) -> TagCells:
 def _separator(table: Table, field: str, cells: list[str]) -> str:
     """A mark separates tags if the column is named for several, or a piece is also a whole cell."""
     name, whole = plain(field), set(cells)
-    for separator, pattern in SEPARATORS.items():
+    for separator, marks in SEPARATORS.items():
+        pattern = f"[{marks}]"
         split = [cell for cell in cells if re.search(pattern, cell)]
         if not split:
             continue

@@ -13,7 +13,6 @@ from ...provenance import Source
 from ...reading import listed
 from .._assembly import assemble
 from .._files.column_names import is_id
-from .._files.workspace import Workspace
 from .._periods.step import Step, infer_step
 from .._periods.time_columns import time_name
 from .._stray_dates import strays
@@ -32,8 +31,7 @@ def count(layouts: Sequence[PostLayout]) -> Panel:
         raise layouts[0].table.nothing_chosen()
     dated = (rows.kind < OTHER) & (rows.time != NO_TIME)
     unreadable = (rows.kind < OTHER) & ~dated
-    ids_are_sure = bool(workspace.options.id_column) or all(each.form.name for each in layouts)
-    kept = dated & ~_copies(workspace, rows, dated, ids_are_sure)
+    kept = dated & ~_copies(layouts, rows, dated)
     fates = {"duplicate": int(dated.sum() - kept.sum()), "unreadable": int(unreadable.sum())}
     fates |= {fate: n for kind, fate in _NOT_POSTS.items() if (n := np.sum(rows.kind == kind))}
     _note_losses(layouts, rows, unreadable, kept)
@@ -52,7 +50,7 @@ def count(layouts: Sequence[PostLayout]) -> Panel:
     return assemble(cells, by_period, step, Source(rows=fates), cut, floor=1, hours=hours)
 
 
-def _copies(workspace: Workspace, rows: PostRows, dated: Flags, ids_are_sure: bool) -> Flags:
+def _copies(layouts: Sequence[PostLayout], rows: PostRows, dated: Flags) -> Flags:
     """Of the rows of one post, all but the first with the most tags."""
     keys = np.sort(rows.key[dated & (rows.key != 0)])
     recurring = pd.Series(rows.key, copy=False).isin(keys[1:][keys[1:] == keys[:-1]]).to_numpy()
@@ -60,17 +58,15 @@ def _copies(workspace: Workspace, rows: PostRows, dated: Flags, ids_are_sure: bo
     at = at[np.argsort(-rows.n_tags[at], kind="stable")]
     repeats = pd.DataFrame({"key": rows.key[at], "time": rows.time[at], "text": rows.opening[at]})
     copy = repeats.duplicated("key")
-    if not ids_are_sure:
-        texts = repeats[repeats["text"] != 0]
-        other_times = copy.sum() - repeats.duplicated(["key", "time"]).sum()
-        other_texts = texts.duplicated("key").sum() - texts.duplicated(["key", "text"]).sum()
-        # A post's text may be edited between crawls, but most posts' are not.
-        if other_times > max(1, len(dated) / 100) or other_texts > max(1, (~copy).sum() / 2):
-            copy = repeats.duplicated()
-            workspace.note(
-                "The ids recur with different times or texts, as row numbers or authors would, so "
-                "a duplicate must also match in time and opening words. Set id_column to go by the "
-                "id alone."
+    unsure = [each for each in layouts if not each.form.name and "id" in each.roles]
+    if unsure and not unsure[0].table.workspace.options.id_column:
+        by_id = repeats.assign(text=repeats["text"].replace(0, np.nan)).groupby("key").nunique()
+        if n := np.sum(by_id.max(axis=1) > 1):
+            name = unsure[0].roles["id"]
+            raise InputError(
+                f"In the column {name!r}, {n:,} ids recur with different times or texts. If they "
+                f"are copies of one post, set id_column={name!r}. If the column numbers rows or "
+                f"authors, set ignore={[name]!r}."
             )
     copies = np.zeros(len(dated), bool)
     copies[at[copy]] = True

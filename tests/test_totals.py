@@ -1,0 +1,107 @@
+"""A table that mixes totals with their parts never gives a panel of the mixture."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import hashtag_lib as hl
+
+from .test_reading_cases import offered
+
+
+def lands(seed=0, n=120, n_years=6, largest=1e8):
+    """Sizes with a fat tail, each wandering by a few per cent a year."""
+    rng = np.random.default_rng(seed)
+    sizes = largest / rng.permutation(np.arange(1, n + 1))[:, None] * rng.uniform(0.8, 1.2, (n, 1))
+    sizes = sizes * np.exp(rng.normal(0, 0.03, (n, n_years)).cumsum(axis=1))
+    names = pd.Index([f"Land {i}" for i in range(n)], name="name")
+    return pd.DataFrame(sizes.round(), names, range(2015, 2015 + n_years))
+
+
+def grouped(table, n_groups, word="Region"):
+    groups = [f"{word} {i * n_groups // len(table)}" for i in range(len(table))]
+    return table.groupby(groups).sum()
+
+
+def joined(*tables, **rows):
+    return pd.concat([*tables, pd.DataFrame(rows).T]).rename_axis("name")
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("n", [12, 300])
+@pytest.mark.parametrize("levels", ["whole", "regions", "whole regions", "whole regions classes"])
+def test_levels_with_any_names_are_found_by_their_sums(seed, n, levels):
+    parts = lands(seed, n)
+    known = {
+        "whole": joined(Atlantis=parts.sum()),
+        "regions": grouped(parts, 3),
+        "classes": grouped(parts.sample(frac=1, random_state=seed), 4, "Class"),
+    }
+    table = joined(parts, *map(known.get, levels.split())).sample(frac=1, random_state=seed)
+    assert set(hl.load(table).names) == set(parts.index)
+
+
+@pytest.mark.parametrize("shape", ["long", "row per period", "in thousands"])
+def test_in_any_shape_and_rounded(shape):
+    parts = lands()
+    table = joined(parts, grouped(parts, 5), Atlantis=parts.sum())
+    table = {
+        "long": table.rename_axis(columns="year").stack().rename("value"),
+        "row per period": table.T.rename_axis("year"),
+        "in thousands": (table / 1000).round(1),
+    }[shape]
+    panel = hl.load(table)
+    assert set(panel.names) == set(parts.index)
+    assert (panel.source.rows["total"], "'Atlantis'" in " ".join(panel.source.notes)) == (36, True)
+
+
+def test_groups_of_countries_that_overlap_are_known_by_name():
+    parts = lands().rename({"Land 0": "South Africa", "Land 1": "Central African Republic"})
+    names = ["High income", "Low & middle income", "IDA & IBRD total", "Euro area", "Arab World"]
+    names += ["Africa Eastern and Southern", "Sub-Saharan Africa (excluding high income)"]
+    names += ["OECD members", "Asia", "Europe (UN)", "Upper-middle-income countries"]
+    groups = {name: parts.sample(40, random_state=i).sum() for i, name in enumerate(names)}
+    assert set(hl.load(joined(parts, World=1.004 * parts.sum(), **groups)).names) == set(
+        parts.index
+    )
+
+
+@pytest.mark.parametrize("below", [False, True])
+def test_many_subtotals_are_named_in_the_refusal(below):
+    parts = lands(n=400)
+    states = [
+        [joined(**{f"State {at}": parts[at : at + 8].sum()}), parts[at : at + 8]]
+        for at in range(0, 400, 8)
+    ]
+    table = joined(*(each for pair in states for each in pair[:: -1 if below else 1]))
+    [_, naming, keeping] = offered(table)
+    assert set(hl.load(table, **naming).names) == set(parts.index)
+    assert hl.load(table, **keeping).n_series == 450
+
+
+def test_a_whole_beside_groups_that_cannot_be_told_stops():
+    parts = lands()
+    clubs = {f"Club {i}": parts.sample(50, random_state=i).sum() for i in range(3)}
+    table = joined(parts, Total=parts.sum(), **clubs)
+    with pytest.raises(hl.InputError, match="mix totals with their parts: 'Total'"):
+        hl.load(table)
+    assert hl.load(table, totals=["Total", *clubs]).n_series == 120
+    with pytest.raises(hl.InputError, match="'Totl', but no series"):
+        hl.load(table, totals="Totl")
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("n", "n_years", "largest"), [(5, 2, 20), (40, 3, 1e3), (2000, 30, 1e9)])
+def test_plain_series_are_never_taken_for_totals(seed, n, n_years, largest):
+    table = lands(seed, n, n_years, largest)
+    table = table.rename(dict(zip(table.index, ["Africa", "Asia", "Europe"], strict=False)))
+    assert "total" not in hl.load(table).source.rows
+
+
+def test_an_exact_zipf_law_has_no_totals():
+    """There 1 = 1/2 + 1/3 + 1/6, in every period."""
+    sizes = np.outer(720720 / np.arange(1, 41), [100, 110, 125]).round()
+    table = pd.DataFrame(
+        sizes, pd.Index(map("t{}".format, range(40)), name="tag"), [2020, 2021, 2022]
+    )
+    assert hl.load(table).n_series == 40
