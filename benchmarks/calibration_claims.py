@@ -1,7 +1,7 @@
 """How often is a claim about dynamics made where there are none, and found where it is planted?
 
 `python -m benchmarks.calibration_claims [SECTION...]` prints the tables for the asymmetry and for
-Eq. 14, in about four CPU-minutes. It needs twitter-covid. All other panels are synthetic.
+Eq. 14, in about five CPU-minutes. It needs twitter-covid. All other panels are synthetic.
 """
 
 import sys

@@ -38,9 +38,9 @@ def test_shuffles_differ_from_each_other_and_follow_the_seed():
     assert len({*first, *other}) == 2 * 39
 
 
-@pytest.mark.parametrize("shuffles", [0, 18, 39.5, 10**9])
+@pytest.mark.parametrize("shuffles", [0, 19, 39.5, 10**9])
 def test_too_few_or_too_many_shuffles_are_refused(planted, shuffles):
-    with pytest.raises(hl.InputError, match="from 19 to 9,999"):
+    with pytest.raises(hl.InputError, match="from 20 to 9,999"):
         asymmetry(planted, shuffles=shuffles)
 
 
@@ -72,9 +72,9 @@ def test_claims_are_rare_without_dynamics_though_the_pattern_is_seen():
     seen = claimed = 0
     for seed in range(24):
         panel = without_dynamics(seed, 3000, 12, **kinds[seed % 3]).persistent()
-        pattern = asymmetry(panel, seed, shuffles=19)
+        pattern = asymmetry(panel, seed, shuffles=20)
         seen += pattern.seen
-        claimed += pattern.found + placebo(panel, hl.Intervals.fit(panel), seed, 19).found
+        claimed += pattern.found + placebo(panel, hl.Intervals.fit(panel), seed, 20).found
         assert ("paper's asymmetry" in growth_words.asymmetry(pattern).text) == pattern.found
     assert seen >= 12
     assert claimed <= 0.1 * 48
@@ -131,8 +131,8 @@ def test_any_counts_get_a_finding_or_a_reason(counts):
     for finding in [
         growth_words.laplace(fit),
         growth_words.autocorrelation(lag_1, lag_1),
-        growth_words.asymmetry(asymmetry(panel, shuffles=19)),
-        theory_words.prediction(placebo(panel, hl.Intervals.fit(panel), shuffles=19)),
+        growth_words.asymmetry(asymmetry(panel, shuffles=20)),
+        theory_words.prediction(placebo(panel, hl.Intervals.fit(panel), shuffles=20)),
     ]:
         assert finding.verdict in ("measured", "unclear")  # six series support no verdict
         assert "nan" not in finding.text

@@ -38,8 +38,8 @@ class Placebo:
 
     @property
     def found(self) -> bool:
-        """Whether the true order beats the shuffles."""
-        return self.p <= LEVEL
+        """Whether the true order beats the shuffles: with the usual 39, every one of them."""
+        return self.p < LEVEL
 
     @property
     def verdict(self) -> str:
@@ -62,7 +62,7 @@ def placebo(kept: Panel, intervals: Intervals, seed: Seed = 0, shuffles: int = S
     seed
         For the shuffles.
     shuffles
-        From 19 to 9,999. The least possible p is 1 / (shuffles + 1).
+        From 20 to 9,999. The least possible p is 1 / (shuffles + 1).
 
     Returns
     -------

@@ -50,7 +50,7 @@ def asymmetry(panel: Panel, seed: Seed = 0, shuffles: int = SHUFFLES) -> Asymmet
     seed
         For the shuffles and the intervals.
     shuffles
-        From 19 to 9,999. The least possible p is 1 / (shuffles + 1).
+        From 20 to 9,999. The least possible p is 1 / (shuffles + 1).
 
     Returns
     -------

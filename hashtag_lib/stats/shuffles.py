@@ -24,10 +24,10 @@ def over_shuffles(
     measure: Callable[[Panel], Result], panel: Panel, shuffles: int = SHUFFLES, seed: Seed = 0
 ) -> list[Result]:
     """`measure` of each of several copies of `panel` with its periods in a random order."""
-    if not isinstance(shuffles, int | np.integer) or not 19 <= shuffles <= MOST_SHUFFLES:
+    if not isinstance(shuffles, int | np.integer) or not 20 <= shuffles <= MOST_SHUFFLES:
         raise InputError(
-            f"shuffles must be a whole number from 19 to {MOST_SHUFFLES:,}, not {shuffles!r}. "
-            f"Fewer can never give p ≤ {LEVEL}, and each takes a pass over the whole panel."
+            f"shuffles must be a whole number from 20 to {MOST_SHUFFLES:,}, not {shuffles!r}. "
+            f"Fewer can never give p < {LEVEL}, and each takes a pass over the whole panel."
         )
     seeds = np.random.default_rng(whole_seed(seed)).integers(2**32, size=shuffles).tolist()
     return thread_map(lambda one: measure(panel.shuffled(one)), seeds, "Shuffling")
