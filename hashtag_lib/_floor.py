@@ -22,11 +22,9 @@ FAR_BELOW = 10  # a factor
 
 def floor_of(panel: "Panel") -> tuple[float, float]:
     """The lowest size that is no stray, and the floor. They differ where the cut moves."""
-    smallest = np.full(len(panel.periods), np.inf)
-    np.minimum.at(smallest, panel.period, panel.sizes)
-    if not panel.n_series or np.ptp(smallest[smallest < np.inf]) == 0:
-        only = float(smallest.min()) if panel.n_series else 1.0
-        return only, only
+    lowest = float(panel.sizes.min()) if panel.n_series else 1.0
+    if len(np.unique(panel.period[panel.sizes == lowest])) == panel.n_periods:
+        return lowest, lowest
 
     sizes = np.sort(panel.sizes)
     complete = len(sizes) == panel.n_series * panel.n_periods

@@ -207,13 +207,6 @@ class Panel:
         """Why each period was left out, by its label. Those just beyond a window's ends count."""
         return self.source.left_out
 
-    @property
-    def accounts(self) -> dict[str, int]:
-        """The number of rows of input that were read, and the number that met each fate."""
-        judged = self if self.recorded is None else self.recorded.cells
-        labels = pd.Index(judged.labels)
-        return self.source.accounts(labels, ~labels.isin(np.array(self.labels)[~self.missing]))
-
     def __repr__(self) -> str:
         title = self.source.title + (" (synthetic)" if self.source.synthetic else "")
         periods = "period" if self.n_periods == 1 else "periods"

@@ -86,7 +86,11 @@ def test_a_window_of_a_long_input_equals_those_periods_alone(shape, seed, tmp_pa
     for window in [whole.window(start, end), hl.load(path, start=start, end=end)]:
         assert same(window, alone)
         assert (window.left_out, window.source.notes) == (alone.left_out, alone.source.notes)
-        assert window.accounts["in a missing period"] == alone.accounts["in a missing period"] > 0
+        assert (
+            window.source.rows["in a missing period"]
+            == alone.source.rows["in a missing period"]
+            > 0
+        )
         write_panel(window, again := tmp_path / "window.parquet")
         assert same(hl.load(again), alone) and same(window.window(), alone)
 

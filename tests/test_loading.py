@@ -111,7 +111,7 @@ def test_the_window_accounts_for_rows():
         "in a missing period": 100,
         "counted": 600,
     }
-    assert panel.window(length=2).accounts["outside the window"] == 1200
+    assert panel.window(length=2).source.rows["outside the window"] == 1200
 
 
 def test_longer_periods():

@@ -128,7 +128,7 @@ def test_a_busy_host_is_given_time(upstream):
 @pytest.mark.parametrize(("headers", "requests"), [({}, 7), ({"Retry-After": "3600"}, 1)])
 def test_a_host_that_stays_busy_is_not_blamed_on_the_connection(upstream, headers, requests):
     upstream.fault = 429, b"", headers
-    with pytest.raises(hl.InputError, match="HTTP 429.*limits anonymous downloads"):
+    with pytest.raises(hl.InputError, match=r"HTTP 429.*limits anonymous downloads"):
         hl.load("twitter-covid")
     assert len(upstream.requests) == requests
 

@@ -48,7 +48,7 @@ def test_results_that_say_version_1_keep_its_keys_and_columns(tmp_path, monkeypa
 
 def test_a_version_1_panel_takes_a_window_and_is_stored_again(tmp_path):
     window = hl.load(STORED / "panel-v1.parquet", start="2024-03-02")
-    assert (window.floor, window.accounts["counted"], window.n_periods) == (5, 3, 2)
+    assert (window.floor, window.source.rows["counted"], window.n_periods) == (5, 3, 2)
     write_panel(window, tmp_path / "panel.parquet")
     assert hl.load(tmp_path / "panel.parquet").counts.equals(window.counts)
 

@@ -2,8 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from ..reading import listed
 from .record import Finding
 
@@ -23,9 +21,8 @@ def data(window: "Panel", whole: "Panel", population: str = "persistent") -> Fin
     name = f"{source.title}, which is synthetic," if source.synthetic else source.title
     chosen = _POPULATIONS[population].format(persistent=f"{persistent.n_series:,}")
     size = "sizes" if words.size_word == "size" else words.size_word
-    outside = whole.n_periods - int(np.sum(whole.periods[~whole.missing].isin(window.periods)))
     cautions = [_floor(window), _left_out(window)]
-    if outside > len(window.left_out):
+    if {whole.label(0), whole.label(-1)} - {*window.labels, *window.left_out}:
         cautions.append(f"This is a window of a longer input, which runs from {whole.span}.")
     return Finding(
         question="What are the data?",
@@ -37,7 +34,7 @@ def data(window: "Panel", whole: "Panel", population: str = "persistent") -> Fin
             "series": window.n_series,
             "persistent_series": persistent.n_series,
             "periods": window.n_periods,
-            "missing_periods": int(np.sum(window.missing)),
+            "missing_periods": int(window.missing.sum()),
             "periods_left_out": len(window.left_out),
             "floor": window.floor,
         },

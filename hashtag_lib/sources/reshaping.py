@@ -66,6 +66,7 @@ def _summed(recorded: Recorded, source: Source, period: str) -> tuple[Recorded, 
     source = replace(
         source,
         notes=(*source.notes, f"Sizes by {panel.step} were summed by {step}."),
+        reading=replace(source.reading, period=step),
         counted={k: int(n) for k, n in zip(labels(periods, step), counted, strict=True) if n},
     )
     return replace(summed, whole=False, notes=recorded.notes), source

@@ -8,7 +8,7 @@ from ..panel import Panel
 
 def accounts(panel: Panel) -> pd.DataFrame:
     """The rows read, and the number and percentage that met each fate that any row met."""
-    rows = pd.Series(panel.accounts or dict.fromkeys(["read", "counted"], len(panel.sizes)))
+    rows = pd.Series(panel.source.rows or dict.fromkeys(["read", "counted"], len(panel.sizes)))
     table = pd.DataFrame({"rows": rows, "% of rows read": 100 * rows / rows["read"]})
     return table[rows > 0].rename_axis("fate")
 

@@ -145,7 +145,7 @@ def _mastodon(client: Client, user: str, cursor: Json, span: Span) -> Page:
 
 
 def _id_tells_time(status: Json) -> bool:
-    """Mastodon's ids are milliseconds followed by 16 bits, though its API promises no such thing."""
+    """Mastodon's ids are milliseconds and then 16 bits, though its API does not promise it."""
     time = _time(status["created_at"])
     if time is None or not str(status["id"]).isdecimal():
         return False
