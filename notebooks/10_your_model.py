@@ -301,7 +301,7 @@ def doubling(later):
 
 rivals = {"paper": hl.GrowthModel, "level, bursts": level_and_bursts}
 own = hl.scorecard(panel, rivals, seed, facts={"doubling": doubling})
-own.with_intervals.loc[["doubling"]].round(3)
+study.table("own_fact", own.with_intervals.tail(1), "The share of moves that double a size.")
 
 # %% [markdown]
 # The card asks whether a model's world looks like ours. It does not ask whether each series ends

@@ -146,6 +146,13 @@ def test_a_fact_of_one_s_own_gets_a_row_and_the_textbook_interval():
         hl.scorecard(panel, [frozen], facts={"sizes": lambda later: later.sizes})
 
 
+def test_a_panel_past_the_limit_is_judged_by_a_sample_of_its_series(card, monkeypatch):
+    monkeypatch.setattr("hashtag_lib.models.scorecard.MOST_CELLS", 500 * 29)
+    sampled = hl.scorecard(from_the_model(0, 2000), [frozen])
+    assert sampled.n_regular == 500
+    assert ((sampled.table["data"] - card.table["data"]).abs() <= 2 * sampled.margin).all()
+
+
 def test_the_seed_decides_the_card_whatever_the_other_models():
     panel = from_the_model(1, 100, 10)
     alone, second = (hl.scorecard(panel, m, 3) for m in (hl.GrowthModel, [frozen, hl.GrowthModel]))

@@ -1,7 +1,6 @@
 """The one way to run any model, for the scorecard and the backtest alike."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -32,8 +31,7 @@ def named(models: Models) -> dict[str, Model]:
     if not pairs or len(dict(pairs)) < len(pairs):
         raise InputError('Give one or more models with distinct names, as in {"mine": mine}.')
     for _, model in pairs:
-        is_ours = hasattr(model, "fit") and hasattr(model, "forecast")
-        if not callable(model) or (isinstance(model, type) and not is_ours):
+        if not callable(model) or (isinstance(model, type) and not hasattr(model, "forecast")):
             raise InputError(
                 "A model is a function mine(past, n_periods, rng), or a class with fit and "
                 f"forecast, such as hl.GrowthModel, not yet fitted. This is neither: {model!r}."
@@ -41,27 +39,25 @@ def named(models: Models) -> dict[str, Model]:
     return dict(pairs)
 
 
-def runner(
-    name: str, model: Any, training: Panel, edges: Sequence[float] | None = None
-) -> Runner:
+def runner(name: str, model: Any, training: Panel, edges: Sequence[float] | None = None) -> Runner:
     """Make a model ready to run. A class is fitted once, here; a function is called for each draw.
 
     As in the paper, its model learns from the series present throughout, in intervals at `edges`.
     """
-    if not hasattr(model, "fit"):
-        return partial(_call, name, model)
-    if isinstance(model, type) and issubclass(model, GrowthModel):
+
+    def call(past: Panel, n_periods: int, draws: int, seed: int) -> Floats:
+        rng = np.random.default_rng(seed)
+        runs = [_checked(name, model(past, n_periods, rng), past, n_periods) for _ in range(draws)]
+        return np.stack(runs, axis=-1)
+
+    if not isinstance(model, type):
+        return call
+    if issubclass(model, GrowthModel):
         persistent = training.persistent()
         fitted = model.fit(persistent if persistent.n_series else training, edges)
     else:
         fitted = model.fit(training)
     return lambda past, n_periods, draws, seed: fitted.forecast(past, n_periods, draws, seed).draws
-
-
-def _call(name: str, model: Model, past: Panel, n_periods: int, draws: int, seed: int) -> Floats:
-    rng = np.random.default_rng(seed)
-    paths = [_checked(name, model(past, n_periods, rng), past, n_periods) for _ in range(draws)]
-    return np.stack(paths, axis=-1)
 
 
 def _checked(name: str, returned: Any, past: Panel, n_periods: int) -> Floats:

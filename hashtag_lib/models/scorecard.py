@@ -17,14 +17,13 @@ from ..stats.facts import FACTS, Fact, Paths
 from ..status import Status
 from ._running import Models, named, runner
 
-CONTROLS = ("other half", "shuffled")
 MIN_PERIODS = 4
 # With less than this, a card is drawn but no conclusion rests on it.
 ENOUGH_PERIODS, ENOUGH_SERIES = 10, 40
 HALF_SAMPLES, SHUFFLES = 20, 9
 # A large panel needs few runs of a model, since each run measures a fact well.
 FEWEST_RUNS, MOST_RUNS, CELLS_IN_ALL_RUNS = 3, 15, 2_000_000
-MAX_CELLS = 50_000_000
+MOST_CELLS = 4_000_000  # of a larger panel, a random share of the series says as much
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -89,7 +88,8 @@ def scorecard(
     Parameters
     ----------
     panel
-        All the series of a window, silent ones included.
+        All the series of a window, silent ones included. Past four million cells, a random share
+        of the series is used.
     models
         A dict by name, or a list. Each is a class such as `GrowthModel`, or a function
         `mine(past, n_periods, rng)` that returns sizes: a row for each series of the panel `past`,
@@ -120,18 +120,22 @@ def scorecard(
     Name: frozen, dtype: bool
     """
     models, seed = named(models), whole_seed(seed)
-    if taken := {"data", "data_low", "data_high", *CONTROLS} & set(models):
+    if taken := {"data", "data_low", "data_high", "other half", "shuffled"} & set(models):
         raise InputError(f"The card has its own column {taken.pop()!r}. Rename that model.")
+    require_panel(panel)
+    rng = np.random.default_rng([seed, 1])
+    if panel.n_series * len(panel.periods) > MOST_CELLS:
+        panel = panel.select(rng.permutation(panel.n_series) < MOST_CELLS / len(panel.periods))
     past, later = _split(panel)
     early_sizes, later_sizes = np.hsplit(panel.matrix(), [len(past.periods)])
     lag = max(len(later.periods) // 2, 1)
     data = _paths(later_sizes, chosen_by=early_sizes, lag=lag)
     chosen = FACTS | {name: _own_fact(name, fact, later) for name, fact in (facts or {}).items()}
 
-    rng = np.random.default_rng([seed, 1])
     n_runs = int(np.clip(CELLS_IN_ALL_RUNS // data.all_sizes.size, FEWEST_RUNS, MOST_RUNS))
-    samples = {"data": [data], "shuffled": (_shuffled(data, rng) for _ in range(SHUFFLES))}
-    columns = {name: _measure(chosen, paths).median() for name, paths in samples.items()}
+    shuffles = (_shuffled(data, rng) for _ in range(SHUFFLES))
+    columns = {"data": _measure(chosen, [data]).iloc[0]}
+    columns["shuffled"] = _measure(chosen, shuffles).median()
     for name, model in models.items():
         runs = runner(name, model, past, edges)(past, len(later.periods), n_runs, seed)
         seen = (np.where(later.missing, np.nan, run) for run in np.moveaxis(runs, 2, 0))
@@ -159,16 +163,10 @@ def scorecard(
 
 def _split(panel: Panel) -> tuple[Panel, Panel]:
     """The first half of the usable periods, and the rest."""
-    require_panel(panel)
     if panel.n_periods < MIN_PERIODS:
         raise InputError(
             f"Judging a model on later periods takes at least {MIN_PERIODS} usable periods, and "
             f"there are {panel.n_periods}. Choose a longer window or a shorter period."
-        )
-    if panel.n_series * len(panel.periods) > MAX_CELLS:
-        raise InputError(
-            f"{panel.n_series:,} series by {len(panel.periods):,} periods is over the scorecard's "
-            f"limit of {MAX_CELLS:,} cells. Take a window or fewer series first."
         )
     cut = np.flatnonzero(~panel.missing)[(panel.n_periods - 1) // 2] + 1
     past, later = panel.between(0, cut), panel.between(cut, len(panel.periods))
