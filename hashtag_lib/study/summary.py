@@ -16,7 +16,7 @@ from .results import Outcome, Section, records_in
 
 SUMMARY = "summary.json"
 # With another value of any of these, the same file is another input.
-SELECTING = ("where", "sheet", "records", "count_column")
+SELECTING = ("where", "sheet", "records", "tag_column", "count_column")
 
 Summary = dict[str, Any]
 
