@@ -32,7 +32,7 @@ def rows():
     long = synthetic_panel(13_200, 400)
     with tempfile.TemporaryDirectory() as folder:
         write_panel(long, path := Path(folder, "panel.parquet"))
-        for population, normalise in [("persistent", False), ("all", False), ("all", True)]:
+        for population, normalise in [("persistent", True), ("all", True)]:
             command = [sys.executable, "-c", OVER_TIME, path, population, str(normalise)]
             seconds, gb = run_process(command)
             work = (

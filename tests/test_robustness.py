@@ -64,7 +64,7 @@ def test_each_window_over_time_equals_its_own_fit(population):
     sizes[np.random.default_rng(0).random(sizes.shape) < 0.03] = 0
     sizes[:, 7] = 0
     whole = counted(sizes)
-    trend = over_time(whole, population, length=5)
+    trend = over_time(whole, population, normalise=False, length=5)
     assert len(trend) == 13 - 5 + 1
     for (start, end), row in trend.iterrows():
         window = choose(whole.window(start, end), population, whole)
@@ -81,6 +81,13 @@ def test_the_exponent_over_time_does_not_follow_the_volume(law):
     assert np.ptp(over_time(growing, length=10, stride=20, xmin=100)["alpha"]) > 0.3
     finding = words.whole_period(whole_period(growing))
     assert finding.verdict == "no" and "could well be missed" in finding.caution
+
+
+def test_a_leap_of_volume_inside_a_window_does_not_move_its_exponent():
+    leaping = np.where(TIME < 45, 1, 8)
+    panels = (history(0, volume=v, n_periods=90, law="log-normal") for v in (1, leaping))
+    flat, leapt = (over_time(panel, "all", length=30, stride=30)["alpha"] for panel in panels)
+    assert leapt.tolist() == pytest.approx(flat.tolist(), abs=0.04)
 
 
 def test_a_step_is_found_and_dated_whatever_the_volume_does():

@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 
 POPULATIONS = {
     "all": "series",
-    "persistent": "of the series present in every period",
-    "cohort": "of the series present in every period of both",
+    "persistent": "series present in every period",
+    "cohort": "series present in every period of both",
 }
 # A choice may move a level by this share of itself without upsetting it.
 TOLERANCE = 0.1
@@ -87,7 +87,7 @@ def comparison(change: Change, topic: str = "") -> Finding:
     first, second = side_names(*pair)
     volume = f"The second has {_ratio(change.volume_ratio)} times the volume of the first"
     finding = Finding(
-        "Does the tail differ between the two sides?",
+        "Does the tail clearly differ between the two sides?",
         f"The tails of {first} and of {second} cannot be compared: {tail.status}. {volume}.",
         "unclear",
         numbers={"change_in_alpha": tail, "volume_ratio": change.volume_ratio},
@@ -99,7 +99,7 @@ def comparison(change: Change, topic: str = "") -> Finding:
 
     before, after = change.table.iloc[0][["before", "after"]]
     rank = round(change.rank, -1 if change.rank > 50 else 0)
-    among = f"Among the largest {rank:,.0f} or so {POPULATIONS[pair.population]}"
+    among = f"Among the {rank:,.0f} or so largest {POPULATIONS[pair.population]}"
     test = f"{volume} (the size of large series, rank for rank), and that was divided out."
     if not pair.scaled:
         among = f"From a size of {change.xmin:g}"
@@ -156,7 +156,7 @@ def _may_be_more_series(change: Change) -> bool:
 
 def whole_period(history: History, topic: str = "change") -> Finding:
     """Did the tail exponent change at any time in the input, and when?"""
-    question = "Did the tail exponent change over the whole period?"
+    question = "Did the tail exponent clearly change over the whole period?"
     stretches = history.stretches
     span = f"Over {_span(stretches[0]).rpartition(' to ')[0]} to {stretches[-1].label(-1)},"
     evidence = ("exponent_over_time",)

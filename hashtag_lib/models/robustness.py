@@ -1,11 +1,11 @@
 """The study's headline numbers under other reasonable choices."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from .._parallel import thread_map
+from .._arrays import Floats
 from .._seeds import Seed, whole_seed
 from ..errors import InputError
 from ..findings import change as words
@@ -51,12 +51,6 @@ class Robustness:
     refused: dict[str, str]
 
     @property
-    def estimates(self) -> pd.DataFrame:
-        """A row per choice and measure, with every field of its estimate."""
-        rows = {(c, m): asdict(e) for c, row in self.found.items() for m, e in row.items()}
-        return pd.DataFrame.from_dict(rows, orient="index").rename_axis(["choice", "measure"])
-
-    @property
     def table(self) -> pd.DataFrame:
         """A row per choice: each measure with its 95% interval, and those that are unreliable."""
         rows = {}
@@ -78,8 +72,7 @@ class Robustness:
         return words.other_choices(self).text
 
     def __repr__(self) -> str:
-        values = self.table[[*self.conclusions.index, "unreliable"]].round(3)
-        return f"{values.to_string(na_rep='–')}\n\n{self.verdict}"
+        return self.verdict
 
 
 def robustness(
@@ -130,40 +123,31 @@ def robustness(
     marks = np.array([tail_start(kept, xmin), first, knee_of(kept, first)])
     pair = Pair.on_common_scale(*sides, seed) if sides else None
 
-    def measure(choice: Choice) -> dict[str, Estimate] | str:
+    found, refused = {}, {}
+    for choice in choices:
         try:
             moved = shifted(whole, window, choice.shift)
             panel = counted(moved, choice)
         except InputError as error:
-            return str(error)
+            refused[choice.label] = str(error)
+            continue
         volume = ratio_of_volumes(window, moved) if choice.shift else 1
-        row = _headlines(panel, choice, *(marks * volume).clip(panel.floor), seed=seed)
+        found[choice.label] = _headlines(panel, choice, (marks * volume).clip(panel.floor), seed)
         if pair:
-            row["change"] = _change(pair, choice, xmin, seed)
-        return row
-
-    rows = dict(
-        zip((c.label for c in choices), thread_map(measure, choices, "Choices"), strict=True)
-    )
-    return Robustness(
-        {label: row for label, row in rows.items() if isinstance(row, dict)},
-        {label: row for label, row in rows.items() if isinstance(row, str)},
-    )
+            found[choice.label]["change"] = _change(pair, choice, xmin, seed)
+    return Robustness(found, refused)
 
 
-def _headlines(
-    panel: Panel, choice: Choice, start: float, first: float, knee: float, *, seed: int
-) -> dict[str, Estimate]:
-    """The tail begins at `start`, and the bend is measured from `first`."""
-    end = np.inf
+def _headlines(panel: Panel, choice: Choice, marks: Floats, seed: int) -> dict[str, Estimate]:
+    """`marks` are the tail's start, the size from which the bend is measured, and its knee."""
+    (start, first, knee), end = marks, np.inf
     if choice.without_largest:
         panel, end = leave_out(panel, largest(panel, start), knee)
-    steps = panel.steps
     return {
         "tail exponent": exponent_sums(panel, start, end).estimate(seed),
         "bend": bend_until(panel, first, knee, end, seed),
-        "σ": sigma(steps, seed),
-        "top root": root_estimate(steps.where(steps.before >= start), seed),
+        "σ": sigma(panel.steps, seed),
+        "top root": root_estimate(panel.steps.where(panel.steps.before >= start), seed),
     }
 
 

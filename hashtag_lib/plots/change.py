@@ -36,10 +36,12 @@ def comparison(change: Change, axes: Sequence[Axes] | None = None) -> Sequence[A
         curve = cumulative(side.sizes)
         # Counting series, and not their share, shows the curves as they are compared: by rank.
         ranks = curve._replace(share=curve.share * len(side.sizes) / side.n_periods)
-        label = fill(style.legible(left, name), 30)
+        label = fill(style.legible(left, name), 30, subsequent_indent=" ")
         distribution.curve(ranks, left, color=colour, linestyle=dashes, label=f" {label}")
-    left.axvline(change.xmin, color=style.FAINT, linestyle=":", zorder=0, label=" Tail's start")
-    left.legend(loc="lower left", fontsize="small")
+    left.axvline(
+        change.xmin, color=style.FAINT, linestyle=":", zorder=0, label=" First tail's start"
+    )
+    left.legend(loc="lower left", fontsize="small", frameon=True, edgecolor="none")
     scale = ", on the first side's scale" if change.pair.scaled else ""
     style.label(left, x="{Size}" + scale, y="{Series} this large, per {period}")
     left.set_title("(a) The two sides")
@@ -79,11 +81,11 @@ def over_time(trend: pd.DataFrame, history: History | None = None, ax: Axes | No
 @style.styled
 def robustness(result: Robustness, axes: Sequence[Axes] | None = None) -> Sequence[Axes]:
     """An axes per measure and a row per choice, with the study's own choice first and coloured."""
-    estimates = result.estimates
-    measures = estimates.index.unique("measure")
+    measures = list(next(iter(result.found.values())))
     axes = style.canvas(1, len(measures), (8.4, 3.2)) if axes is None else axes
     for ax, measure in zip(axes, measures, strict=True):
-        rows = estimates.xs(measure, level="measure").rename(lambda choice: fill(choice, 12))
+        found = {fill(choice, 12): vars(row[measure]) for choice, row in result.found.items()}
+        rows = pd.DataFrame.from_dict(found, orient="index")
         _forest(ax, rows, [SECOND] + [style.DATA] * (len(rows) - 1))
         if measure in SIGNS:
             ax.axvline(0, color=style.FAINT, linewidth=0.8, zorder=0)

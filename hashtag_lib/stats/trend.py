@@ -29,7 +29,7 @@ STEP_MARGIN = 1.1
 def over_time(
     whole: Panel,
     population: str = "persistent",
-    normalise: bool = False,
+    normalise: bool = True,
     *,
     xmin: float | None = None,
     length: int = PAPER_PERIODS,
@@ -44,11 +44,13 @@ def over_time(
         The input. One too short for two separate windows gives its two halves.
     population, normalise
         Who is counted in each window, and whether each period's volume is divided out.
+        Without that, a window in which the volume moves mixes different parts of the curve.
     xmin
         A size from which to fit every window. By default each starts at the same rank, so that
         the line does not follow the volume.
     length, stride
-        The usable periods in a window, and from one window to the next.
+        The usable periods in a window, and from one window to the next. The last window is
+        always included.
 
     Returns
     -------
@@ -78,7 +80,7 @@ def over_time(
     last = counted(_cut(whole, usable[-length:]))
     bend_rank = round(rank_of(last, bend_start(last))) if last.n_series else TAIL_RANK
 
-    def measure(firsts: range) -> list[dict[str, object]]:
+    def measure(firsts: list[int]) -> list[dict[str, object]]:
         # Cutting each window from the whole input would take time quadratic in its length.
         near = _cut(whole, usable[firsts[0] : firsts[-1] + length]) if len(firsts) > 1 else whole
         rows = []
@@ -89,7 +91,8 @@ def over_time(
             rows.append(row | _measured(window, xmin, bend_rank, seed))
         return rows
 
-    firsts, batch = range(0, len(usable) - length + 1, stride), max(length // stride, 1)
+    final = len(usable) - length
+    firsts, batch = [*range(0, final, stride), final], max(length // stride, 1)
     batches = [firsts[at : at + batch] for at in range(0, len(firsts), batch)]
     rows = chain.from_iterable(thread_map(measure, batches, "Windows"))
     return pd.DataFrame(rows).set_index(["start", "end"])
