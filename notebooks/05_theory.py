@@ -77,10 +77,13 @@ def grow(push, mu=-0.15, s=0.5):
 gibrat, kesten = grow(push=0), grow(push=1)
 
 # %%
-left, right = style.canvas(1, 2)
-draw.snapshots(gibrat, "Gibrat: no push", left)
-draw.snapshots(kesten, "Eq. 3: a push of 1", right)
-study.figure("gibrat_and_kesten", left, "Two synthetic processes with the same rates.", stamp=False)
+axes = style.canvas(1, 2)
+for ax, snapshots, title in zip(axes, (gibrat, kesten), ("No push", "A push of 1"), strict=True):
+    for step, curve in snapshots.items():
+        ax.plot(*curve, label=f"{step} steps")
+    ax.set(title=title, xlabel="Size x", ylabel="P(X ≥ x)")
+    style.log_axes(ax).legend(loc="lower left", frameon=False)
+study.figure("gibrat_and_kesten", axes, "Two synthetic processes with the same rates.", stamp=False)
 
 # %% [markdown]
 # On the left the curve keeps sliding and widening. On the right the last two curves nearly
@@ -299,7 +302,6 @@ study.table(
     "same growth rates, so the error is that of the paper's derivation alone.",
     digits=2,
 )
-study.say(words.approximation(errors))
 
 # %% [markdown]
 # The top interval is endless, so there Eq. 14 is exact far enough out. Elsewhere read it as a

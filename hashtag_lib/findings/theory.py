@@ -70,17 +70,6 @@ def prediction(placebo: "Placebo") -> Finding:
     return Finding(QUESTION, claim, verdict, test, caution, numbers, evidence, "eq14")
 
 
-def approximation(errors: pd.DataFrame) -> str:
-    """A sentence on the table that `predictions.approximation_error` gives."""
-    gaps = errors["error"][errors["Eq. 14"] > 0].abs().dropna()
-    if gaps.empty:
-        return "No interval has both a positive root and an exponent to compare it with."
-    return (
-        f"Where its root is positive, Eq. 14 misses the model's own exponent by {gaps.mean():.2f} "
-        f"on average, and most in {gaps.idxmax()}, by {gaps.max():.2f}."
-    )
-
-
 def exponent_table(table: pd.DataFrame) -> pd.DataFrame:
     """Table 1, from `predictions.predicted_and_measured`, under headings for a reader."""
     estimates = {"root": "Root of Eq. 14", "density": "Measured α", "slope": "Cumulative slope"}

@@ -88,25 +88,18 @@ def placebo(kept: Panel, intervals: Intervals, seed: Seed = 0, shuffles: int = S
     shuffled = np.array(over_shuffles(lambda panel: roots(panel.steps), kept, shuffles, seed))
     fits = [exponent_sums(kept, low, high) for low, high in intervals.bounds]
     measured = np.array([fit.value for fit in fits])
-    columns = {
-        "measured": measured,
-        "in order": roots(forward),
-        "reversed": roots(backward),
-        "shuffled": np.median(shuffled, axis=0),
-        "shuffled low": shuffled.min(axis=0),
-        "shuffled high": shuffled.max(axis=0),
-    }
-    table = pd.DataFrame(columns, pd.Index(intervals.labels, name="interval"))
+    table = pd.DataFrame({"measured": measured}, pd.Index(intervals.labels, name="interval"))
+    table["in order"], table["reversed"] = roots(forward), roots(backward)
+    for name, level in {"shuffled": 0.5, "shuffled low": 0, "shuffled high": 1}.items():
+        table[name] = np.quantile(shuffled, level, axis=0)
 
     # Lower down, the floor and the choice of series set the shape, and Eq. 14 claims nothing.
     falling = np.logical_or.accumulate(measured > 0)
     enough = np.array([effective_series(fit.series) >= MIN_SERIES for fit in fits])
     table["compared"] = table.notna().all(axis=1) & falling & enough
 
-    orders = pd.DataFrame(
-        [table["in order"].to_numpy(), table["reversed"].to_numpy(), *shuffled],
-        ["in order", "reversed", *["shuffled"] * shuffles],
-    )
+    orders = pd.DataFrame(np.vstack([table["in order"], table["reversed"], shuffled]))
+    orders.index = ["in order", "reversed", *["shuffled"] * shuffles]
     misses = (orders - measured).loc[:, table["compared"].to_numpy()].abs().mean(axis=1)
     errors = misses.groupby(level=0, sort=False).median().rename("mean error")
     if kept.n_periods < MIN_PERIODS:

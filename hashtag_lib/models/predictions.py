@@ -87,12 +87,8 @@ def approximation_error(process: Process) -> pd.DataFrame:
         )
     law = replace(stationary_law(process), unit=1)
     bounds = Intervals(tuple(process.edges)).bounds
-    table = pd.DataFrame(
-        {
-            "Eq. 14": [moment_root(pool) for pool in process.pools],
-            "exact law": [_exponent(law, low, high) for low, high in bounds],
-        }
-    )
+    table = pd.DataFrame({"Eq. 14": [moment_root(pool) for pool in process.pools]})
+    table["exact law"] = [_exponent(law, low, high) for low, high in bounds]
     table["error"] = table["Eq. 14"] - table["exact law"]
     return table
 

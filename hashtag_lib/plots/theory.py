@@ -1,31 +1,14 @@
-"""Exponents from growth rates (Fig. 7), and the processes that lead up to them."""
-
-from collections.abc import Mapping
+"""Exponents from growth rates (Fig. 7)."""
 
 import numpy as np
 import pandas as pd
-from matplotlib import colormaps
 from matplotlib.axes import Axes
 
 from ..intervals import Intervals
-from ..stats.curves import Curve
 from . import style
-from .distribution import curve
 
 # The lowest interval can have an exponent so negative that it would flatten the rest.
 LOWEST_SHOWN = -2
-
-
-@style.styled
-def snapshots(curves: Mapping[int, Curve], title: str, ax: Axes | None = None) -> Axes:
-    """The cumulative curve of one process after each of several numbers of steps."""
-    ax = ax or style.canvas()
-    colours = colormaps["GnBu"](np.linspace(0.45, 1, len(curves)))
-    for (steps, found), colour in zip(curves.items(), colours, strict=True):
-        curve(found, ax, color=colour, label=f"{steps:,} steps")
-    ax.set_title(title)
-    ax.legend(loc="lower left")
-    return ax
 
 
 @style.styled
