@@ -16,7 +16,7 @@ EQUATION = (
     "rates b (next size ÷ present size) make the mean of b^α equal to 1."
 )
 # Measured by benchmarks/calibration_claims.py.
-POWER = "56 to 88%"
+POWER = "32 to 84%"
 
 
 def prediction(placebo: "Placebo") -> Finding:
