@@ -15,12 +15,15 @@ from tests.panels import from_the_model
 from .calibration_claims import NO_DYNAMICS, PAPERS_MODEL
 from .harness import show_sections
 
+FIRST_SEED = 100  # the test's margin was chosen with lower seeds in view
+
 
 def claims(makers, n_panels):
     """For each kind of panel, the number on which each finding's verdict is "yes"."""
     rows = {}
     for name, make in makers.items():
-        tests = (against_shuffled(make(seed), seed=seed) for seed in range(n_panels))
+        seeds = range(FIRST_SEED, FIRST_SEED + n_panels)
+        tests = (against_shuffled(make(seed), seed=seed) for seed in seeds)
         verdicts = [(words.fit(t).verdict, words.size_dependence(t).verdict) for t in tests]
         made = (pd.DataFrame(verdicts, columns=["fit", "size dependence"]) == "yes").sum()
         rows[name] = {"panels": n_panels, **made}

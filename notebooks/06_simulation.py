@@ -253,8 +253,8 @@ for name, panel in [("True order", kept), ("Shuffled", shuffled)]:
 
 # %% [markdown]
 # So a good fit supports the dynamics only if it is better than the shuffles' fits. The library
-# tries up to 19, and the data must beat them all. It compares the **trimmed gap**: the tail gap
-# without the top 1% of sizes, where sampling noise would drown any difference.
+# tries up to 19, and the data must beat them all by 10%. It compares the **trimmed gap**: the tail
+# gap without the top 1% of sizes, where sampling noise would drown any difference.
 
 # %%
 tested = against_shuffled(kept, intervals.edges, chosen.lam, chosen.rounding, chosen.seed)

@@ -61,6 +61,13 @@ def test_size_dependence_must_help_and_by_more_than_in_the_shuffles(
     assert words.size_dependence(found).verdict == verdict
 
 
+def test_a_shuffle_that_nearly_matches_counts_against_the_claim(planted):
+    shuffled = [Scores(0.03, 0.2, 0.2, 2.0)] * 18 + [Scores(0.03, 0.2, 0.105, 2.0)]
+    found = replace(planted, scores=Scores(0.01, 0.1, 0.1, 2.0), shuffled=shuffled)
+    assert (found.fit_as_well, found.gain_as_much) == (1, 1)
+    assert found.fit_p == found.gain_p == 0.1
+
+
 def test_a_misfit_that_few_series_could_explain_is_unclear(planted):
     few = planted.panel.select(np.arange(planted.panel.n_series) < 40)
     found = replace(planted, panel=few, scores=planted.scores._replace(ks=0.15))

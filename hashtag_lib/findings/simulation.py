@@ -84,7 +84,7 @@ def size_dependence(found: GoodnessOfFit) -> Finding:
 
     test = (
         f"Of {len(found.shuffled)} copies of the data with their periods shuffled, which have no "
-        f"dynamics, {found.gain_as_much or 'none'} gained as much ({p_text(p)})."
+        f"dynamics, {found.gain_as_much or 'none'} gained about as much or more ({p_text(p)})."
     )
     caution = "A model in which all sizes grow alike fails on almost any data."
     if p <= LEVEL:
@@ -137,7 +137,8 @@ def _against_shuffles(found: GoodnessOfFit) -> str:
         f"This fit {outcome} the fit to the same data without dynamics, their periods shuffled. "
         f"The largest sizes apart, it is off by {_factor(found.scores.gap)} and that one by "
         f"{_factor(typical['trimmed gap'])} ({found.fit_as_well} of {len(found.shuffled)} shuffles "
-        f"fit as well, {p_text(found.fit_p)}; their KS distance is {typical['KS']:.3f})."
+        f"fit about as well or better, {p_text(found.fit_p)}; their KS distance is "
+        f"{typical['KS']:.3f})."
     )
 
 

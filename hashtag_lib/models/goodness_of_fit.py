@@ -22,6 +22,8 @@ from .process import Rounding
 FEWEST_SHUFFLES, MOST_SHUFFLES = 5, 19  # beating all 19 happens by chance one time in 20
 # The test leaves out the largest sizes, whose sampling noise would cost it most of its power.
 NOISY_SHARE = 0.01
+# Shocks that all series share can favour the true order slightly, so a near miss counts as a match.
+MARGIN = 1.1
 GAP_RANGE = 1e-3, 6  # a gap of 0 or infinity would have no ratio
 
 
@@ -50,23 +52,23 @@ class GoodnessOfFit:
 
     @property
     def fit_as_well(self) -> int:
-        """The number of shuffles that the model fits at least as well as the data."""
-        return sum(each.gap <= self.scores.gap for each in self.shuffled)
+        """The number of shuffles that the model fits as well as the data, to within 10%."""
+        return sum(each.gap <= self.scores.gap * MARGIN for each in self.shuffled)
 
     @property
     def gain_as_much(self) -> int:
-        """The number of shuffles in which size dependence helps at least as much."""
-        return sum(each.gain >= self.scores.gain for each in self.shuffled)
+        """The number of shuffles in which size dependence helps as much, to within 10%."""
+        return sum(each.gain >= self.scores.gain / MARGIN for each in self.shuffled)
 
     @property
     def fit_p(self) -> float:
         """The p-value of the claim that the true order fits better."""
-        return shuffle_p(-self.scores.gap, [-each.gap for each in self.shuffled])
+        return shuffle_p(-self.scores.gap * MARGIN, [-each.gap for each in self.shuffled])
 
     @property
     def gain_p(self) -> float:
         """The p-value of the claim that size dependence helps more in the true order."""
-        return shuffle_p(self.scores.gain, [each.gain for each in self.shuffled])
+        return shuffle_p(self.scores.gain / MARGIN, [each.gain for each in self.shuffled])
 
     @property
     def table(self) -> pd.DataFrame:
@@ -119,6 +121,5 @@ def _scores(model: GrowthModel, panel: Panel, lam: float | None) -> Scores:
     undivided = GrowthModel.fit(panel, [panel.floor], lam, model.process.rounding)
     law, sizes = model.stationary(), panel.sizes
     gaps = [each.tail_gap(sizes, NOISY_SHARE) for each in (law, undivided.stationary())]
-    # Rounding makes a tie of gaps that differ by floating-point error alone.
-    gap, undivided_gap = np.clip(gaps, *GAP_RANGE).round(9).tolist()
+    gap, undivided_gap = np.clip(gaps, *GAP_RANGE).tolist()
     return Scores(law.ks(sizes), law.tail_gap(sizes), gap, undivided_gap)
