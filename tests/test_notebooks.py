@@ -47,15 +47,17 @@ def parameters_read(code):
     """The attributes taken from `study.parameters`, or from any variable that stands for it."""
     nodes = list(ast.walk(ast.parse(code)))
     holders = {"study.parameters"}
-    for node in nodes:
-        if isinstance(node, ast.Assign) and ast.unparse(node.value) in holders:
-            holders.add(ast.unparse(node.targets[0]))
+    for node in (node for node in nodes if isinstance(node, ast.Assign)):
+        sides = (getattr(side, "elts", [side]) for side in (node.targets[0], node.value))
+        for name, value in zip(*sides, strict=False):
+            if ast.unparse(value) in holders:
+                holders.add(ast.unparse(name))
     attributes = (node for node in nodes if isinstance(node, ast.Attribute))
     return {node.attr for node in attributes if ast.unparse(node.value) in holders}
 
 
 def test_a_parameter_is_seen_however_it_is_read():
-    code = "f(study.parameters.lam)\nasked = study.parameters\ng(asked.runs, fit.xmin)"
+    code = "f(study.parameters.lam)\nasked, fit = study.parameters, 1\ng(asked.runs, fit.xmin)"
     assert parameters_read(code) == {"lam", "runs"}
 
 

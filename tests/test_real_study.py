@@ -69,24 +69,24 @@ def test_a_sweep_over_groups_matches_the_run_when_resumed_and_on_a_cluster(
     folder, summary, monkeypatch
 ):
     monkeypatch.chdir(folder)
-    Path("groups.yml").write_text("notebooks: [04]\ngrid: {where: {site: [A, B]}, seed: [0, 1]}")
+    Path("groups.yml").write_text("notebooks: [04]\ngrid: {where: {site: [A, B]}}")
     sweep = ("sweep", "groups.yml", "-p", "data", str(folder / "counts.csv"), "--out")
-    monkeypatch.setenv("NUMBA_NUM_THREADS", "1")  # one point at a time, so that some are left
+    monkeypatch.setenv("NUMBA_NUM_THREADS", "1")  # one point at a time, so that one is left
     with start(*sweep, "resumed") as process:
         wait_for(lambda: list(Path("resumed").glob("points/*/result.json")))
         process.kill()
     done = len(list(Path("resumed").glob("points/*/result.json")))
-    assert done < 4
-    assert f"run: {4 - done}; reused: {done}" in call(*sweep, "resumed").stdout
+    assert done == 1
+    assert "run: 1; reused: 1" in call(*sweep, "resumed").stdout
 
     local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with distributed.LocalCluster(n_workers=1, threads_per_worker=1, **local) as cluster:
         assert call(*sweep, "cluster", "--scheduler", cluster.scheduler_address).exit_code == 0
     assert Path("cluster/sweep.csv").read_bytes() == Path("resumed/sweep.csv").read_bytes()
 
-    sigma = pd.read_csv("resumed/sweep.csv").query("quantity == 'sigma' and seed == 0")
+    sigma = pd.read_csv("resumed/sweep.csv").query("quantity == 'growth_sigma'")
     assert sigma["where"].tolist() == ["site = A", "site = B"]
     first, second = sigma["value"]
-    assert np.isclose(first, summary["notebooks"]["04_growth"]["numbers"]["sigma"]["value"])
+    assert np.isclose(first, summary["notebooks"]["04_growth"]["numbers"]["growth_sigma"]["value"])
     assert first != second
     assert Path("resumed/figures/04_growth.png").exists()

@@ -38,7 +38,7 @@ def test_results_that_say_version_1_keep_its_keys_and_columns(tmp_path, monkeypa
     notebook("01_total", f"from hashtag_lib.stats.growth import sigma\n{TOTAL}\n{sigma}")
     plan = "notebooks: [01]\nparameters: {data: counts.csv}\ngrid: {seed: [0, 1]}"
     Path("sweep.yml").write_text(plan)
-    call("run", "counts.csv", "--notebooks", "edited", "--out", "run")
+    call("run", "counts.csv", "--notebooks", "edited", "--out", "run", "-p", "n_steps", 200)
     call("sweep", "sweep.yml", "--notebooks", "edited", "--out", "sweep")
     assert layout(STORED / "summary-v1.json").items() <= layout("run/summary.json").items()
     then, now = (pd.read_csv(path) for path in (STORED / "sweep-v1.csv", "sweep/sweep.csv"))

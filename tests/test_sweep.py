@@ -99,6 +99,14 @@ def test_the_table_tells_inputs_apart_without_the_machines_paths(tmp_path):
     assert not any(bytes(tmp_path) in content for content in contents("results").values())
 
 
+def test_the_table_of_one_input_is_not_replaced_by_anothers():
+    plan("{seed: [0]}")
+    call(*SWEEP)
+    counts("more.csv", extra=1)
+    assert "another input's results" in call(*SWEEP, "-p", "data", "more.csv").stderr
+    assert table().value.tolist() == [900]
+
+
 def test_a_crawled_users_id_reaches_no_result_and_names_no_folder():
     for user in ("1669879400", "1223178222"):
         shutil.copy(Path(__file__).parent / "cases/posts/weibo-crawler-current.csv", f"{user}.csv")

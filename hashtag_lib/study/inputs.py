@@ -1,14 +1,11 @@
 """Reading each input once, and handing it to the notebooks as a stored panel."""
 
 import io
-import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, replace
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
-
-import pyarrow as pa
 
 import hashtag_lib as hl
 
@@ -22,16 +19,12 @@ from .parameters import READING, Parameters
 STORED_AS = {"data": "panel.parquet", "other": "other.parquet"}
 
 
-def is_named(data: str) -> bool:
-    return data in (synthetic.NAME, *public.NAMES)
-
-
 def locate(data: str, notebooks: Path) -> str:
     """A path in a parameters cell starts beside the notebook, or else above a folder notebooks."""
-    if is_named(data):
+    if data in (synthetic.NAME, *public.NAMES):
         return data
-    folders = [notebooks, notebooks / ".."] if notebooks.resolve().name == "notebooks" else []
-    places = (str(folder / Path(data).expanduser()) for folder in folders or [notebooks])
+    above = [notebooks / ".."] if notebooks.resolve().name == "notebooks" else []
+    places = (str(folder / Path(data).expanduser()) for folder in [notebooks, *above])
     return next((place for place in places if find(place)), data)
 
 
@@ -44,17 +37,12 @@ def identity(source: Source) -> str:
     return sha256(repr((source.checksum, source.reading.where)).encode()).hexdigest()[:12]
 
 
-def shown_name(data: str, source: Source) -> str:
-    """An input's name, fit for results that get passed on: no folder above it, and no user."""
-    return "posts" if source.reading.private else Path(data).name
-
-
 class Inputs:
     """The inputs of one run or sweep."""
 
     def __init__(self) -> None:
         self._read: dict[str, tuple[Panel, bytes] | InputError] = {}
-        self._private: set[str] = set()
+        self.private: set[str] = set()  # the paths that may hold a user's name
 
     def read(self, parameters: Parameters) -> tuple[Panel, bytes]:
         """The whole input, before any window, drop or normalising, and its stored form."""
@@ -64,9 +52,8 @@ class Inputs:
                 panel, stored = hl.load(parameters.data, **parameters.reading), io.BytesIO()
                 panel = replace(panel, source=with_checksum(panel.source, parameters.data))
                 write_panel(panel, stored)
-                pa.default_memory_pool().release_unused()  # the kernels need it more
                 if panel.source.reading.private:
-                    self._private.add(parameters.data)
+                    self.private.add(parameters.data)
                 self._read[key] = panel, stored.getvalue()
             except InputError as error:
                 self._read[key] = error
@@ -82,20 +69,6 @@ class Inputs:
         if not (parameters.other or parameters.other_where):
             return {"data": parameters}
         return {"data": parameters, "other": parameters.second_side(self.window(parameters))}
-
-    def shown_names(self, paths: Sequence[str]) -> dict[str, str]:
-        """A distinct name for each input, with no user and no more of its path than it needs."""
-        outside = [
-            path for path in paths if Path(path).is_absolute() or path.startswith(("..", "~"))
-        ]
-        full = {path: Path(path).expanduser().resolve() for path in outside}
-        above = os.path.commonpath([path.parent for path in full.values()]) if full else ""
-        names = {
-            path: full[path].relative_to(above).as_posix() if path in full else path
-            for path in paths
-        }
-        private = [path for path in names if path in self._private]
-        return names | {path: f"posts {number}" for number, path in enumerate(private, 1)}
 
     def hand_over(
         self, settings: Mapping[str, Any], takes: set[str]

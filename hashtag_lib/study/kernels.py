@@ -63,7 +63,7 @@ class Kernel:
             self._connected = True
         code = f"import {_INSIDE}; {_INSIDE}.clear({str(folder or self._folder.name)!r})"
         reply = run_sync(self.client.execute_interactive)(
-            code, silent=True, output_hook=_ignore, timeout=START_SECONDS
+            code, silent=True, output_hook=lambda _: None, timeout=START_SECONDS
         )
         if reply["content"]["status"] != "ok":
             raise RuntimeError(f"The kernel could not be prepared: {reply['content']['evalue']}")
@@ -129,10 +129,6 @@ def kill_all() -> None:
     with _lock:
         for kernel in _busy:
             kernel.kill()
-
-
-def _ignore(_output: object) -> None:
-    pass
 
 
 def _environment(folder: Path) -> dict[str, str]:

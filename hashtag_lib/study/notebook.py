@@ -180,10 +180,8 @@ class Study:
         data = locate(self.parameters.data, Path())
         source = with_checksum(self._loaded.source, data)
         out = Path(str(self.parameters.out))
-        its_own = (
-            Path(data).resolve() == (out / STORED_AS["data"]).resolve()
-        )  # as in a run's folder
-        return Folder(out, "notebook", [data], identity(source), overwrite=its_own)
+        stored_here = Path(data).resolve() == (out / STORED_AS["data"]).resolve()
+        return Folder(out, "notebook", [data], identity(source), overwrite=stored_here)
 
     def _save(self, files: Mapping[str, bytes]) -> None:
         if self.parameters.out:

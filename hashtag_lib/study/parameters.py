@@ -70,21 +70,12 @@ class Parameters(ReadOptions):
 TYPES: dict[str, Any] = {field.name: field.type for field in fields(Parameters)}
 READING = tuple(field.name for field in fields(ReadOptions) if field.name not in ("start", "end"))
 SECOND_SIDE = ("other", "other_where", "other_start", "other_end")
+_WINDOW = ("data", "start", "end", "drop")
+_FIGURES = ("size_label", "series_label", "figure_width")
 # These say what the data are, so that one study has one value of each.
-SHARED = ("data", "start", "end", "drop", *READING, *SECOND_SIDE)
+SHARED = (*_WINDOW, *READING, *SECOND_SIDE)
 # Every Study obeys these, whether or not its notebook names them.
-COMMON: tuple[str, ...] = (
-    "data",
-    "start",
-    "end",
-    "drop",
-    "population",
-    "normalise",
-    "edges",
-    "seed",
-    "out",
-)
-COMMON += ("size_label", "series_label", "figure_width")
+COMMON = (*_WINDOW, *_FIGURES, "population", "normalise", "edges", "seed", "out")
 RANGES = {
     "figure_width": (70, 300),
     "seed": (0, 2**32 - 1),

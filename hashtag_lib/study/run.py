@@ -16,7 +16,7 @@ from ..reading import group_name
 from . import summary
 from .catalogue import Notebook, settle
 from .execution import Task
-from .inputs import STORED_AS, Inputs, identity, shown_name
+from .inputs import STORED_AS, Inputs, identity
 from .outputs import Folder
 from .parameters import SECOND_SIDE, SHARED, Parameters
 from .report import report
@@ -55,26 +55,27 @@ def run(
     sides = inputs.sides(parameters)
     windows = {name: inputs.window(side) for name, side in sides.items()}
     for window in windows.values():
-        announce(_account(window))
+        announce(
+            "\n".join([repr(window), *window.source.reading.lines(), *window.source.notes, ""])
+        )
 
     settings = {**asdict(parameters), **given}
     del settings["out"]
     for name in filter(settings.get, sides):
-        settings[name] = shown_name(settings[name], windows[name].source)
+        # Results get passed on, so they name neither the folders above an input nor a user.
+        settings[name] = "posts" if settings[name] in inputs.private else Path(settings[name]).name
     about = summary.describe(windows["data"]) | {"parameters": settings, "versions": versions()}
     about["other"] = summary.describe(windows["other"]) if "other" in windows else None
     stored = {STORED_AS[name]: inputs.read(side)[1] for name, side in sides.items()}
     names = [notebook.name for notebook in notebooks]
+    expected = ["report.html", summary.SUMMARY, *stored, *(f"notebooks/{n}.ipynb" for n in names)]
 
     def destination() -> Folder:
         for path in [out] if out else _numbered(settings["data"], parameters):
             lost = "" if overwrite else summary.would_lose(path, about, names)
             if not lost:
                 folder = Folder(path, "run", paths, identity(windows["data"].source), overwrite)
-                executed = [f"notebooks/{name}.ipynb" for name in names]
-                folder.check(
-                    {"report.html", summary.SUMMARY, *stored, *executed, *folder.written()}
-                )
+                folder.check({*expected, *folder.written()})
                 return folder
         raise InputError(
             f"Nothing was written, because {out} holds {lost}. "
@@ -99,11 +100,6 @@ def run(
 @cache
 def versions() -> dict[str, str]:
     return {"python": platform.python_version()} | {name: version(name) for name in PACKAGES}
-
-
-def _account(window: Panel) -> str:
-    source = window.source
-    return "\n".join([repr(window), *source.reading.lines(), *source.notes, ""])
 
 
 def _numbered(data: str, parameters: Parameters) -> Iterator[Path]:

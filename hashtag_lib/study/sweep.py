@@ -1,9 +1,10 @@
 """The same notebooks at many points, gathered in one table."""
 
 import json
+import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cache
 from hashlib import sha256
 from itertools import product
@@ -15,7 +16,6 @@ import pandas as pd
 from ..errors import InputError
 from ..panel import Source
 from ..reading import group_name
-from .catalogue import Notebook
 from .execution import Task
 from .grid import Grid
 from .inputs import STORED_AS, Inputs
@@ -29,42 +29,36 @@ from .workers import code_digest, execute_all
 TABLE = "sweep.csv"
 RESULT = "result.json"
 _FOLDERS = re.compile(r"(?<![\w:/.])(?:/|[A-Z]:\\)(?:[^\s/\\]+[/\\])+")  # of an absolute path
-COLUMNS = [
-    "notebook",
-    "quantity",
-    "value",
-    "low",
-    "high",
-    "status",
-    "text",
-    "source",
-    "span",
-    "folder",
-]
-
-
-@dataclass(frozen=True)
-class _Point:
-    """What one set of parameters selects, and the place of each notebook's result for it."""
-
-    source: Source | None = None
-    span: str = ""
-    places: dict[str, str] = field(default_factory=dict)
-    refusal: str = ""  # why it selects nothing
+NUMBER = ["quantity", "value", "low", "high", "status", "text"]
 
 
 def sweep(grid: Grid, out: Path, scheduler: str | None = None) -> Result:
     """Run what `out` does not hold yet, and keep each notebook's result as soon as it finishes."""
     settings = [grid.fixed | point for point in grid.points]
     paths = [given[name] for given in settings for name in STORED_AS if given.get(name)]
-    folder, inputs = Folder(out, "sweep", paths), Inputs()
+    # The table of one input must not give way to that of another.
+    subject = repr([grid.fixed.get(name) for name in ("data", "where")]).encode()
+    folder, inputs = Folder(out, "sweep", paths, _digest(subject)[:12]), Inputs()
     folder.check({TABLE, *folder.written()})
 
     # Points that differ in nothing that a notebook takes share one place and one task.
     tasks: dict[str, Task] = {}
-    points = [_plan(grid.notebooks, given, inputs, tasks) for given in settings]
+    places: dict[tuple[int, str], str] = {}
+    sources: dict[int, Source] = {}
+    spans: dict[int, str] = {}
+    refused: dict[int, Outcome] = {}
+    for at, given in enumerate(settings):
+        try:
+            window = inputs.window(Parameters.among(given))
+            sources[at], spans[at] = window.source, window.span
+            for notebook in grid.notebooks:
+                task = Task.of(notebook, given, inputs)
+                places[at, notebook.name] = place = f"points/{notebook.name}-{_fingerprint(task)}"
+                tasks[place] = task
+        except InputError as error:
+            refused[at] = Outcome("stopped", str(error))
     if not tasks:
-        raise InputError(points[0].refusal)
+        raise InputError(refused[0].message)
 
     results = {place: kept for place in tasks if (kept := _done(folder.path / place))}
     waiting = [place for place in tasks if place not in results]
@@ -76,45 +70,30 @@ def sweep(grid: Grid, out: Path, scheduler: str | None = None) -> Result:
         with folder.locked():
             Folder(folder.path / place, "sweep").write(files, replace_all=True)
 
-    names = inputs.shown_names(paths)
+    names = _shown_names(paths, inputs.private)
     labels, rows, troubles = _labels(grid, names), [], []
-    for (at, point), notebook in product(enumerate(points), grid.notebooks):
-        place = point.places.get(notebook.name, "")
-        result = results[place] if place else Outcome("stopped", point.refusal).summary()
+    for at, notebook in product(labels.index, grid.notebooks):
+        place = places.get((at, notebook.name), "")
+        result = results[place] if place else refused[at].summary()
         result = result | {"message": _without_paths(result["message"], names)}
         about = {"point": at, "notebook": notebook.name, "folder": place}
-        about |= {"source": _name(point.source), "span": point.span}
+        about |= {"source": _name(sources.get(at)), "span": spans.get(at)}
         rows += [about | row for row in _rows(result)]
         if result["status"] != "done":
             label = ", ".join(f"{name} {value}" for name, value in labels.loc[at].items())
             troubles.append(
                 f"Point {at} ({label}), {notebook.name} {result['status']}: {result['message']}"
             )
-    numbers = pd.DataFrame(rows, columns=["point", *COLUMNS]).set_index("point")
+    columns = ["point", "notebook", *NUMBER, "source", "span", "folder"]
+    numbers = pd.DataFrame(rows, columns=columns).set_index("point")
     table = pd.concat([labels.loc[numbers.index], numbers], axis=1)
     files = {TABLE: csv_bytes(table.assign(format_version=FORMAT_VERSION))}
-    files |= _figures(labels, numbers, [point.source for point in points if point.source])
+    files |= _figures(labels, numbers, [*sources.values()])
     with folder.locked():
         folder.write(files, replace_all=True)
     reused = len(tasks) - len(waiting)
-    tally = f"{len(points)} points. Notebooks run: {len(waiting)}; reused: {reused}."
+    tally = f"{len(labels)} points. Notebooks run: {len(waiting)}; reused: {reused}."
     return Result([tally, *troubles], folder.path / TABLE, bool(troubles))
-
-
-def _plan(
-    notebooks: list[Notebook], given: dict[str, Any], inputs: Inputs, tasks: dict[str, Task]
-) -> _Point:
-    """Add a point's work to `tasks`."""
-    try:
-        window = inputs.window(Parameters.among(given))
-        own = [Task.of(notebook, given, inputs) for notebook in notebooks]
-    except InputError as error:
-        return _Point(refusal=str(error))
-    places = {
-        task.notebook.name: f"points/{task.notebook.name}-{_fingerprint(task)}" for task in own
-    }
-    tasks.update(zip(places.values(), own, strict=True))
-    return _Point(window.source, window.span, places)
 
 
 def _fingerprint(task: Task) -> str:
@@ -162,6 +141,16 @@ def _labels(grid: Grid, names: dict[str, str]) -> pd.DataFrame:
     return pd.DataFrame(points, dtype=object).fillna("default").rename_axis("point")
 
 
+def _shown_names(paths: list[str], private: set[str]) -> dict[str, str]:
+    """A distinct name for each input, with no user and no folder that all absolute paths share."""
+    names = {path: path for path in paths}
+    if absolute := [path for path in paths if Path(path).is_absolute()]:
+        shared = os.path.commonpath([Path(path).parent for path in absolute])
+        names |= {path: Path(path).relative_to(shared).as_posix() for path in absolute}
+    hidden = [path for path in names if path in private]
+    return names | {path: f"posts {number}" for number, path in enumerate(hidden, 1)}
+
+
 def _without_paths(message: str, names: dict[str, str]) -> str:
     for path in sorted(names, key=len, reverse=True):
         message = message.replace(path, names[path])
@@ -176,9 +165,10 @@ def _figures(labels: pd.DataFrame, numbers: pd.DataFrame, used: list[Source]) ->
     from ..plots import style
     from ..plots.sweep import comparison
 
-    titles = ", ".join(dict.fromkeys(source.title for source in used))
-    if "where" in labels:  # the groups, which are in the titles, are named down the side
-        titles = ", ".join(dict.fromkeys(source.title.rsplit(" (", 1)[0] for source in used))
+    each = [source.title for source in used]
+    if "where" in labels:  # the groups are named down the side
+        each = [source.title.removesuffix(f" ({source.reading.group})") for source in used]
+    titles = ", ".join(dict.fromkeys(each))
     stamp = replace(used[0], title=titles, synthetic=any(source.synthetic for source in used))
     files = {}
     for notebook, measured in numbers.dropna(subset="value").groupby("notebook"):

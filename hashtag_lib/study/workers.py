@@ -76,7 +76,7 @@ def _on_cluster(tasks: Sequence[Task], scheduler: str) -> Generator[Finished, No
             try:
                 outcome = future.result()
             except Exception as error:
-                outcome = Outcome("failed", f"{type(error).__name__}: {error}", [], {})
+                outcome = Outcome("failed", f"{type(error).__name__}: {error}")
             yield futures.pop(future), outcome
 
 
