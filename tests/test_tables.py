@@ -504,10 +504,19 @@ def test_ids_and_weeks_beside_a_date(name, at, values, kept):
     [
         '"","firm_id","X2019","X2020"\n"3",1001,1,2\n"7",1002,4,5\n',
         ",firm_id,sector,2019,2020\n0,1001,oil,1,2\n1,1002,oil,4,5\n",
-        ",number,2024-03-01,2024-03-02\n0,1001,1,2\n1,1002,4,5\n",
-        "Rank,CIK,2024-03-01,2024-03-02\n2,1001,1,2\n1,1002,4,5\n",
-        ",founded,2024-03-01,2024-03-02\n1001,1950,1,2\n1002,1960,4,5\n",
+        "CIK,2024-03-01,2024-03-02\n1001,1,2\n1002,4,5\n",
     ],
 )
 def test_numeric_ids_name_the_series(load, content):
     assert list(load(content).names) == ["1001", "1002"]
+
+
+def test_two_columns_of_numbers_could_name_the_series(load):
+    with pytest.raises(hl.InputError, match="tag_column='Rank', tag_column='CIK'"):
+        load("Rank,CIK,2024-03-01,2024-03-02\n2,1001,1,2\n1,1002,4,5\n")
+
+
+@pytest.mark.parametrize("columns", [{"n": 1}, {}])
+def test_an_accent_is_one_letter_however_it_is_stored(columns):
+    table = pd.DataFrame({"name": ["Zoe\u0308", "Zo\u00eb"], "year": [2020, 2021]} | columns)
+    assert list(hl.load(table).names) == ["Zo\u00eb"]

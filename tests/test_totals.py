@@ -98,6 +98,12 @@ def test_plain_series_are_never_taken_for_totals(seed, n, n_years, largest):
     assert "total" not in hl.load(table).source.rows
 
 
+def test_series_that_are_mostly_equal_tie_in_most_subsets():
+    sizes = (1e6 / np.random.default_rng(0).integers(1, 1e6, (500, 29))).round()
+    sizes[:2, 0] = 1e6
+    assert hl.load(pd.DataFrame(sizes.T, range(1990, 2019)).add_prefix("t")).n_series == 500
+
+
 def test_an_exact_zipf_law_has_no_totals():
     """There 1 = 1/2 + 1/3 + 1/6, in every period."""
     sizes = np.outer(720720 / np.arange(1, 41), [100, 110, 125]).round()

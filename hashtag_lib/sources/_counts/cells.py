@@ -69,7 +69,11 @@ def _batches(layout: CountLayout) -> Iterator[pa.RecordBatch]:
 def _categories(chunks: list[pa.Array]) -> pd.Categorical:
     encoded = pa.chunked_array(chunks).dictionary_encode().combine_chunks()
     texts, codes = pd.Index(encoded.dictionary.to_pandas()), encoded.indices.to_numpy()
-    if not texts.equals(bare := texts.str.strip(BLANK)):
+    bare = texts.str.strip(BLANK)
+    # macOS writes an accent as a character of its own.
+    if bare.str.contains("[\u0300-\u036f\u3099\u309a\u1100-\u11ff]").any():
+        bare = bare.str.normalize("NFC")
+    if not texts.equals(bare):
         merged, texts = bare.factorize()
         codes = merged[codes]
     return pd.Categorical.from_codes(codes, texts, validate=False)
@@ -260,7 +264,8 @@ class _Cells:
         # The margins of a pivot table run both ways, and in pandas they are means by default.
         by_period = (each.table.columns for each in self.layouts if each.labels and each.tags)
         margin = any(re.fullmatch(TOTAL, name) for columns in by_period for name in columns)
-        self.frame["tag"] = self.frame["tag"].cat.remove_unused_categories()
+        if sum(self.fates.values()):
+            self.frame["tag"] = self.frame["tag"].cat.remove_unused_categories()
         given = self.workspace.options.totals
         if totals := find_totals(self.frame, given, margin or "total" in self.fates):
             self.workspace.note(f"Left out as totals: {listed(map(repr, totals), 100)}.")

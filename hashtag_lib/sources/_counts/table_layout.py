@@ -4,8 +4,6 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from ...errors import InputError
 from ...reading import UNUSED, TableReading, listed
 from .._files.column_names import NAMES, is_id, plain
@@ -220,33 +218,27 @@ def _row_per_series(table: Table) -> CountLayout | None:
                 "it, but cannot be read as one. Write periods like 2024, 2024-01-31, 2024-W05 or "
                 f"12, or set ignore={[headings[at]]!r}."
             )
-    periods.pop(table.columns.index(tags[0]), None)
     return CountLayout(table, tags, {}, labels=periods)
 
 
 def _naming_column(table: Table, periods: dict[int, str]) -> str:
-    """Of the columns beside the periods, the first that tells the rows apart."""
+    """Of the columns beside the periods, the first with words, an id, or the only one."""
     columns = table.columns
-    others = [at for at in range(len(columns)) if at not in periods] or [0]
-    others = [at for at in others if plain(columns[at]) not in _LINEAGE] or others
+    others = [at for at in range(len(columns)) if at not in periods]
+    others = [at for at in others if plain(columns[at]) not in _LINEAGE] or others or [0]
     words = [at for at in others if not table.holds_numbers(at)]
     distinct = [at for at in words[:1] if len(set(table.sample[at])) == len(table.sample[at])]
-    ids = [at for at in others if is_id(columns[at])]
-    if named := distinct or ids or words:
+    if named := distinct or [at for at in others if is_id(columns[at])] or words:
         return columns[named[0]]
+    choices = listed(f"tag_column={columns[at]!r}" for at in others)
     if all(label.isdigit() for label in periods.values()):
         raise InputError(
             f"Either the rows or the columns could be periods: {table.described}. "
-            f"Set time_column={columns[others[0]]!r} or tag_column={columns[others[0]]!r}."
+            f"Set time_column={columns[others[0]]!r}, or {choices}."
         )
-    unnumbered = [at for at in others if not _counts_rows(table, at)]
-    return columns[(unnumbered or others)[0]]
-
-
-def _counts_rows(table: Table, at: int) -> bool:
-    cells = table.sample[at]
-    in_order = cells in ([str(n) for n in np.arange(len(cells)) + first] for first in (0, 1))
-    return in_order or plain(table.columns[at]) in ("rank", "排名")
+    if len(others) > 1:
+        raise InputError(f"{table.described}. Say which names the series: {choices}.")
+    return columns[others[0]]
 
 
 def _named_tags(table: Table, among: list[str]) -> tuple[str, ...]:

@@ -1,7 +1,6 @@
 """Series that are totals of other series. Left in, they would pass for the tail."""
 
 import re
-from collections.abc import Iterator
 from itertools import compress
 
 import numpy as np
@@ -13,9 +12,9 @@ from ...errors import InputError
 from ...reading import listed
 
 TOTAL = (
-    r"(?i)((grand |overall )?totals?|sum|all|overall|world|(ins)?gesamt|gesamt(ergebnis|summe)"
-    r"|summe|total général|total general|totale|totaal|somme|合计|总计|总和|合計|總計|全国)"
-    r"( ?\(.*\))?[ :：*]*"
+    r"(?i)((grand |overall )?totals?|sum|all|overall|world|wld|owid_wrl|(ins)?gesamt|summe"
+    r"|gesamt(ergebnis|summe)|total général|total general|totale|totaal|somme|合计|总计|总和|合計"
+    r"|總計|全国)( ?\(.*\))?[ :：*]*"
 )
 # Groups of countries, as the World Bank, Our World in Data and Eurostat name them.
 _BLOCS = (
@@ -23,7 +22,8 @@ _BLOCS = (
     r"|.* \((UN|WB|WHO|FAO|EI|EIA|GCP|Ember|excl.*)\)|(.*,)?(EU|EA|EEA)\d\d(_\d{4})?"
 )
 _REGIONS = (
-    r"(Arab )?World.*|Africa( [EW]\w+ and \w+)?|Asia|Europe|Oceania|Americas|(North|South) America"
+    r"(Arab )?World.*|Africa( [EW]\w+ and \w+)?|Asia|Europe|Oceania|Americas"
+    r"|(North|South|Central) America"
     r"|(East|South) Asia\b.*|(Central )?Europe (&|and) .*|Latin America.*|Middle East.*"
     r"|Sub-Saharan Africa.*|European Union.*|.*[Ss]mall (states|island).*|.*demographic dividend"
     r"|(Least|Less|More|Land-locked) develop.*|Fragile and conflict.*|Heavily indebted.*"
@@ -31,9 +31,11 @@ _REGIONS = (
 )
 ROUNDING = 0.02  # by which a total may differ from the sum of its parts
 MANY_SERIES = 10  # of which none is likely to outweigh all the others
-SEARCHED = 32  # the largest series, among which every subset is tried
+SEARCHED = 30  # the largest series, among which every subset is tried
+MOST_COUNTRIES = 5000
+MOST_TIES = 50_000  # subsets with the right sum, beyond which a match says nothing
 LARGEST = 200  # series that may be subtotals
-MOST_CELLS = 5_000_000  # for which subtotals are sought
+MOST_CELLS = 500_000  # for which subtotals are sought
 
 
 def find_totals(cells: pd.DataFrame, given: tuple[str, ...] | None, pivot: bool) -> list[str]:
@@ -68,13 +70,16 @@ class _Sizes:
         self.series, self.sizes = cells["tag"].cat.codes.to_numpy(), cells["size"].to_numpy()
         self.period, periods = pd.factorize(cells["period"], sort=True)
         self.volume = np.bincount(self.period, self.sizes, len(periods))
-        self.ranked = self.names[np.argsort(-np.bincount(self.series, self.sizes), kind="stable")]
+        order = np.argsort(-np.bincount(self.series, self.sizes), kind="stable")
+        self.ranked = self.names[order[: SEARCHED + MOST_COUNTRIES]]
         self.top = self.of(self.ranked[:SEARCHED])
         self.tolerance = 5 * _last_digit(self.top)
 
     def of(self, names: pd.Index | list[str]) -> Floats:
         """A row for each of `names`."""
-        row = pd.Index(names, dtype=self.names.dtype).get_indexer(self.names)
+        at = np.flatnonzero(self.names.isin(names))
+        row = np.full(len(self.names), -1)
+        row[at] = pd.Index(names).get_indexer(self.names[at])
         chosen = (row >= 0)[self.series]
         matrix = np.zeros((len(names), len(self.volume)))
         matrix[row[self.series[chosen]], self.period[chosen]] = self.sizes[chosen]
@@ -85,12 +90,13 @@ class _Sizes:
 
     def groups_of_countries(self) -> list[str]:
         """Names such as Africa are totals only beside a few such as High income, or the World."""
+        if len(self.names) > MOST_COUNTRIES:
+            return []
         blocs = self.names.str.fullmatch(_BLOCS) & self.names.str.contains("[ ,_]")
         if blocs.sum() < 2 and self.ranked[0] != "World":
             return []
         groups = self.names[self.names.str.fullmatch(f"{_BLOCS}|{_REGIONS}")]
-        # A table of countries is short, and mostly countries.
-        return list(groups) if 1 < len(groups) < len(self.names) / 2 < 2500 else []
+        return list(groups) if 1 < len(groups) < len(self.names) / 2 else []
 
     def named_totals(self, found: list[str], pivot: bool) -> list[str]:
         """Each series with a name like Total that is about the others' sum, or in a pivot, mean."""
@@ -116,8 +122,8 @@ class _Sizes:
 
         The whole is the largest series, or a half or a third of all that is left.
         """
-        names = [name for name in self.ranked[: SEARCHED + len(found)] if name not in found]
-        sizes, left = self.of(names[:SEARCHED]), self.without(found)
+        names, sizes = self._largest(found)
+        left = self.without(found)
         largest = self.top[0]
         for whole in (largest, left / 2, left / 3):
             totals: list[str] = []
@@ -133,33 +139,38 @@ class _Sizes:
 
     def subtotals(self, found: list[str]) -> list[str]:
         """Each large series that is the sum of a run of those written just after or before it."""
-        names = self.names[~self.names.isin(found)]
-        if len(names) * len(self.volume) > MOST_CELLS:
+        if len(self.names) * len(self.volume) > MOST_CELLS:
             return []
+        names = self.names[~self.names.isin(found)]
         sizes, subtotals = self.of(names), []
         for order in (slice(None), slice(None, None, -1)):
             rows = sizes[order]
-            running, sums = rows.cumsum(axis=0), rows.sum(axis=1)
+            sums = rows.sum(axis=1)
             largest = np.argsort(-sums)[:LARGEST]
             ends = np.searchsorted(sums.cumsum(), (sums.cumsum() + sums * (1 - 1e-6))[largest])
             for at, end in zip(largest, ends.clip(max=len(rows) - 1), strict=True):
-                error = np.abs(running[end] - running[at] - rows[at]).max()
+                error = np.abs(rows[at + 1 : end + 1].sum(axis=0) - rows[at]).max()
                 if end > at + 1 and error <= self.tolerance and self._bits(rows[at : end + 1]) > 20:
                     subtotals.append(names[order][at])
         return list(dict.fromkeys(subtotals))
 
     def unexplained(self, found: list[str]) -> list[str]:
-        """The largest series, if it looks like a whole and the rest do not simply add up to it."""
+        """A large series that looks like a total, where the rest do not simply add up to it."""
         largest, whole = self.ranked[0], self.top[0]
         rest = self.without([*dict.fromkeys([*found, largest])])
         many = len(self.names) - len(found) > MANY_SERIES
         named = re.fullmatch(TOTAL, largest) and np.all(whole >= self.top.max(axis=0))
         if many and named and np.all(rest > (1 + ROUNDING) * whole):
             return [largest]
-        if largest in found:
-            return []
-        has_parts = any(subset.sum() > 1 for subset in self._subsets(self.top[1:], whole))
-        return [largest] if has_parts or (many and _about(rest, whole)) else []
+        names, sizes = self._largest(found)
+        for at in range(min(5, len(names) - 2)):
+            if any(subset.sum() > 1 for subset in self._subsets(sizes[at + 1 :], sizes[at])):
+                return [names[at]]
+        return [largest] if many and largest not in found and _about(rest, whole) else []
+
+    def _largest(self, found: list[str]) -> tuple[list[str], Floats]:
+        names = [name for name in self.ranked[: SEARCHED + len(found)] if name not in found]
+        return names[:SEARCHED], self.of(names[:SEARCHED]) if found else self.top
 
     def _bits(self, sizes: Floats) -> float:
         """How unlikely sums are to match by chance: the binary digits in a series' own changes."""
@@ -167,30 +178,27 @@ class _Sizes:
         changes = np.abs(np.diff(sizes / volume.clip(self.tolerance), axis=1)) * volume[1:]
         return float(np.median(np.log2(np.maximum(1, changes / self.tolerance)).sum(axis=1)))
 
-    def _subsets(self, sizes: Floats, whole: Floats) -> Iterator[Flags]:
+    def _subsets(self, sizes: Floats, whole: Floats) -> list[Flags]:
         """The subsets of rows that add up to `whole` in every period, the smallest first.
 
         Only so many rows are tried that a chance match stays below one in a thousand. The sums of
         one half's subsets are looked up among the other's (Horowitz and Sahni's method).
         """
-        at = np.argmax(whole)
-        reach = min(self._bits(sizes) - 10, np.log2(1 + whole[at] / self.tolerance) + 10)
+        slack = self.tolerance * np.sqrt(len(whole))  # in a sum over all periods
+        reach = min(self._bits(sizes) - 10, np.log2(1 + whole.sum() / slack) + 8)
         sizes = sizes[: max(0, int(reach))]
-        halves = np.array_split(sizes[:, at], 2)
-        first, second = (_subset_sums(half) for half in halves)
-        order = np.argsort(second)
-        low, high = (
-            np.searchsorted(second[order], whole[at] - first + side * self.tolerance)
-            for side in (-1, 1)
-        )
-        codes = [
-            i | j << len(halves[0])
-            for i in np.flatnonzero(high > low)
-            for j in order[low[i] : high[i]]
-        ]
-        subsets = (np.array(codes, np.int64)[:, None] >> np.arange(len(sizes)) & 1).astype(bool)
-        matching = subsets[np.all(np.abs(subsets @ sizes - whole) <= self.tolerance, axis=1)]
-        yield from sorted(matching, key=np.sum)
+        first, second = np.array_split(sizes.sum(axis=1), 2)
+        lacking, offered = whole.sum() - _subset_sums(first), _subset_sums(second)
+        order = np.argsort(offered)
+        low, high = np.searchsorted(offered[order], [lacking - slack, lacking + slack])
+        if np.sum(high - low) > MOST_TIES:
+            return []
+        pairs = [(i, j) for i in np.flatnonzero(high > low) for j in order[low[i] : high[i]]]
+        codes = np.array([i + (j << len(first)) for i, j in pairs], np.int64)
+        subsets = (codes[:, None] >> np.arange(len(sizes)) & 1).astype(bool)
+        some = slice(-50, None)  # periods, which are plenty
+        errors = np.abs(subsets @ sizes[:, some] - whole[some]).max(axis=1)
+        return sorted(subsets[errors <= self.tolerance], key=np.sum)
 
 
 def _subset_sums(values: Floats) -> Floats:

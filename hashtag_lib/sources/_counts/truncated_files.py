@@ -27,9 +27,8 @@ def trim_cut_files(layouts: Sequence[CountLayout]) -> Iterator[tuple[File, bool]
         # Where the other files end their last line, a small one that does not is cut.
         odd_one = sizes[file] + 500 < 0.8 * usual
         if rows and (odd_one or file.broken or _stops_short(layout, rows[-1], last)):
-            copy = layout.table.workspace.scratch()
-            copy.write_bytes(file.path.read_bytes()[: sizes[file] - len(broken) + 1])
-            file.path = copy
+            whole_lines = file.path.read_bytes()[: sizes[file] - len(broken) + 1]
+            layout.table.workspace.rewrite(file, whole_lines)
             at = [layout.table.columns.index(name) for name in layout.time]
             periods = {tuple(row[i] for i in at if i < len(row)) for row in rows}
             yield file, not layout.labels and len(periods) == 1

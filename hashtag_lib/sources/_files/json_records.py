@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -117,8 +116,11 @@ def open_json(
 
     `is_post` tells from an item's fields that it is no page, whatever lists it holds.
     """
-    if suffix(file.name) == ".js" and not _without_assignment(workspace, file):
-        return None
+    if suffix(file.name) == ".js":  # X's archive has: window.YTD.tweets.part0 = [...]
+        name, _, content = file.path.read_bytes().partition(b"=")
+        if not name.startswith(b"window.YTD."):
+            return None
+        workspace.rewrite(file, content)
     table = JsonTable(workspace, (file,), (), layout=_layout(file))
     asked = workspace.options.records
     pages = [(asked.removesuffix("[*]") + end,) for end in ("[*]", "")] if asked else PAGES
@@ -155,18 +157,6 @@ def _items(table: JsonTable) -> Iterator[Any]:
         for text in batch[0]:
             with suppress(RecursionError):  # nested deeper than any post is
                 yield json.loads(text.as_py())
-
-
-def _without_assignment(workspace: Workspace, file: File) -> bool:
-    """X's archive holds JSON as `window.YTD.tweets.part0 = [...]`. Other scripts are no data."""
-    copy = workspace.scratch()
-    with file.path.open("rb") as source, copy.open("wb") as target:
-        if not (assignment := re.match(rb"window\.YTD\.[\w.]+ *=", source.read(200))):
-            return False
-        source.seek(assignment.end())
-        shutil.copyfileobj(source, target)
-    file.path = copy
-    return True
 
 
 def _layout(file: File) -> str:

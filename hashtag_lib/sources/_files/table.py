@@ -4,10 +4,10 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 from uuid import uuid4
 
 import numpy as np
@@ -53,9 +53,6 @@ class Table:
     def by_lines(self) -> bool:
         """Whether a file that stops short can be read up to there."""
         return bool(self.separator)
-
-    def only(self, file: int) -> Self:
-        return replace(self, files=(self.files[file],))
 
     @cached_property
     def sample(self) -> list[list[str]]:
@@ -153,10 +150,16 @@ class Table:
         """
         located = {field: found for field in fields if (found := self.locate(field))}
         batches = self._batches([*sorted({at for at, _ in located.values()}), *melt])
-        rows, schema = self._register((_melted(b, len(melt)) for b in batches) if melt else batches)
+        if melt:
+            batches = (_melted(batch, len(melt)) for batch in batches)
+        if (first := next(batches, None)) is None:
+            raise InputError(f"{self.files[0].name} holds no rows of data.")
+        rows = f"rows_{uuid4().hex}"
+        reader = pa.RecordBatchReader.from_batches(first.schema, chain([first], batches))
+        self.workspace.db.register(rows, reader)
         cells = {}
         for field, (at, path) in located.items():
-            nested = pa.types.is_nested(schema.field(f"c{at}").type)
+            nested = pa.types.is_nested(first.schema.field(f"c{at}").type)
             if nested and path == "[*]":
                 cells[field] = f"c{at}::VARCHAR[]"
             elif nested or path:
@@ -208,12 +211,6 @@ class Table:
         except InputError as refusal:
             self.workspace.refusal = refusal
             raise
-
-    def _register(self, batches: Iterator[pa.RecordBatch]) -> tuple[str, pa.Schema]:
-        name, first = f"rows_{uuid4().hex}", next(batches)
-        reader = pa.RecordBatchReader.from_batches(first.schema, chain([first], batches))
-        self.workspace.db.register(name, reader)
-        return name, first.schema
 
     @cached_property
     def _by_plain_name(self) -> dict[str, list[str]]:

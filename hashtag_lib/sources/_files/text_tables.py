@@ -105,13 +105,13 @@ def rows_as_part(rows: dict[int, Row], width: int, positions: Sequence[int]) -> 
 
 def without_clutter(table: Table, rows: pa.Table, positions: Sequence[int]) -> pa.Table:
     """Less the title, the header, any repeat of it, and empty rows."""
-    clutter = np.arange(len(rows))
-    for at in positions:
-        cells = pc.utf8_trim(rows[f"c{at}"].take(clutter), BLANK)
-        clutter = clutter[pc.is_in(cells, pa.array(["", table.columns[at]])).to_numpy()]
-        if not len(clutter):
-            break
     kept = rows["line"].to_numpy() > table.skip
+    clutter = np.flatnonzero(kept)
+    for at in positions:
+        if len(clutter):
+            cells = pc.utf8_trim(rows[f"c{at}"].take(clutter), BLANK)
+            blank = pc.or_(pc.equal(cells, ""), pc.equal(cells, table.columns[at]))
+            clutter = clutter[blank.to_numpy()]
     kept[clutter] = False
     return rows if kept.all() else rows.filter(kept)
 
@@ -129,7 +129,9 @@ def open_text(workspace: Workspace, file: File) -> TextTable | None:
     separator = max(headers, key=lambda mark: headers[mark][0])
     rows, at = heads[separator], headers[separator][1]
     if re.search(rf'[{separator}] +"[^"]*" *([{separator}]|\r|\n)', head):
-        _close_up(workspace, file, separator)
+        # Arrow would take a quote after a space for text.
+        spaced = f'([{separator}]) +"'.encode()
+        workspace.rewrite(file, re.sub(spaced, rb'\1"', file.path.read_bytes()))
     if _lacks_corner(rows):
         return TextTable(workspace, (file,), ("", *rows[0]), separator, 1)
     return TextTable(workspace, (file,), tuple(c.strip(BLANK) for c in rows[at]), separator, at + 1)
@@ -162,17 +164,6 @@ def _lacks_corner(rows: list[Row]) -> bool:
         return False
     # Row names are 1, 2, 3 or labels, and not the long ids under a heading such as "id".
     return plain(body[0][0]) not in KNOWN and not re.match(r"\d{15}", body[0][0])
-
-
-def _close_up(workspace: Workspace, file: File, separator: str) -> None:
-    """Point `file` at a copy with no space before an opening quote, which Arrow takes for text."""
-    copy = workspace.scratch()
-    with (
-        file.path.open(encoding="utf-8-sig", errors="surrogateescape", newline="") as source,
-        copy.open("w", encoding="utf-8", errors="surrogateescape", newline="") as target,
-    ):
-        csv.writer(target, delimiter=separator).writerows(split(source, separator))
-    file.path = copy
 
 
 def split(lines: Iterable[str], separator: str) -> Iterator[Row]:

@@ -35,10 +35,11 @@ _DAMAGED = (OSError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFil
 
 def unpacked(workspace: Workspace, paths: Sequence[Path]) -> list[File]:
     """Every file, decompressed, with each archive's members in its place."""
-    folder = Path(os.path.commonpath([path.resolve().parent for path in paths]))
+    paths = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100 (a link keeps its name)
+    folder = Path(os.path.commonpath([path.parent for path in paths]))
     files = []
     for path in paths:
-        file = File(path.resolve().relative_to(folder).as_posix(), path, folder)
+        file = File(path.relative_to(folder).as_posix(), path, folder)
         file.passed_over = why_not_data(path.name) if len(paths) > 1 else ""
         if suffix(path.name) in OTHER_ARCHIVES:
             raise InputError(f"{file.name} is an archive that cannot be opened. Unpack it first.")

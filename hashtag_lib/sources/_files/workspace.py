@@ -86,6 +86,11 @@ class Workspace:
         if text not in self.notes:
             self.notes.append(text)
 
+    def rewrite(self, file: File, content: bytes) -> None:
+        """Point `file` at a temporary one with other content."""
+        file.path = self.scratch()
+        file.path.write_bytes(content)
+
     def scratch(self) -> Path:
         """A new path in the temporary folder."""
         return Path(self._folder.name, uuid4().hex)

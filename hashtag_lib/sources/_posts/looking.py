@@ -14,7 +14,7 @@ from ..hashtags import INSTAGRAM, TWITTER, WEIBO
 from .formats import ANY, PLAIN_RETWEET, recognise
 from .post_layout import PostLayout
 from .scanning import texts_with_tags
-from .tag_cells import ONE_VALUE, TagCells, look_at_tags
+from .tag_cells import TagCells, look_at_tags
 
 MOST_FILES = 30  # whose grammars are compared
 GLUED = 0.05  # the share of tagged posts that may lose a tag to Twitter's grammar
@@ -71,38 +71,37 @@ def _require(layout: PostLayout, *roles: str) -> None:
 
 def _by_column(layout: PostLayout, has_text: bool) -> PostLayout | None:
     """Rows that count once for each tag in a cell."""
-    table, form = layout.table, layout.form
-    given, time = table.workspace.options.tag_column, layout.roles.get("time")
+    table, form, options = layout.table, layout.form, layout.table.workspace.options
+    given, time = options.tag_column, layout.roles.get("time")
     field = table.find("tag") if given or not form.name else table.usual("subreddit")
-    if field is None or not (time or form.name or has_text):
+    surely_posts = has_text or bool(form.name)
+    if field is None or not (time or surely_posts):
         return None
-    sized = not (form.name or has_text) and table.find("count") is not None
-    if sized and not any(cell.startswith(("['", '["', "[{")) for cell in table.fields.get(field, [])):
+    lists = any(cell.startswith(("['", '["', "[{")) for cell in table.fields.get(field, []))
+    if table.find("count") is not None and not (surely_posts or lists):
         return None
-    if not (given or form.name) and table.holds_numbers(table.columns.index(field.split(".")[0])):
-        return None
-    tags = look_at_tags(table, field) if len(given) < 2 else TagCells(field, "", ONE_VALUE)
-    if not (given or form.name) and tags.holds != "a list" and _has_other_reading(table, field):
+    tags = look_at_tags(table, field) if len(given) < 2 else TagCells(field, "", False)
+    if not (given or surely_posts or tags.several) and _has_other_reading(table, field):
         return None
     _require(layout, "time")
-    parts = None
-    if not form.name and not regex.match(r"\d{10}|.*:", "".join(layout.first_cells(form.time)[:1])):
-        parts = with_parts(table, time)
-    changes = {"tags": tags.sql, "text": "NULL", "original": "NULL", "original_tags": "NULL"}
-    if not form.name and has_text:
-        changes["repost"] = PLAIN_RETWEET
+    form = replace(form, tags=tags.sql, text="NULL", original="NULL", original_tags="NULL")
+    if has_text and not form.name:
+        form = replace(form, repost=PLAIN_RETWEET)
+    has_clock = regex.match(r"\d{10}|.*:", "".join(layout.first_cells(form.time)[:1]))
+    parts = None if form.name or has_clock else with_parts(table, time)
+    layout = PostLayout(table, form, layout.roles | {"tag": tags.field}, tags, parts)
     # In a table of sightings, a bare id may be that of an animal or a plot.
-    if tags.holds == ONE_VALUE and not (form.name or has_text or table.workspace.options.id_column):
-        changes["id"] = "NULL" if plain(layout.roles.get("id", "")) == "id" else form.id
-    form = replace(form, **changes)  # type: ignore[arg-type]
-    return PostLayout(table, form, layout.roles | {"tag": tags.field}, tags, parts)
+    bare_id = plain(layout.roles.get("id", "")) == "id" and not options.id_column
+    if layout.sightings and bare_id and not (surely_posts or layout.hashtags):
+        return replace(layout, form=replace(form, id="NULL"))
+    return layout
 
 
 def _has_other_reading(table: Table, tags: str) -> bool:
-    """Whether another column could hold sizes, posts or the series."""
+    """Whether `tags` could be sizes, or another column sizes, posts or the series."""
     taken = {tags, *with_parts(table, table.find("time")), *table.where, *table.ignored, ""}
     spare = [at for at, name in enumerate(table.columns) if name not in taken and not is_id(name)]
-    return any(
+    return not _has_words(table, tags) or any(
         (table.holds_numbers(at) and any(table.sample[at]))
         or table.holds_hashtags(table.columns[at])
         or plain(table.columns[at]) in NAMES["tag"]
@@ -136,7 +135,8 @@ def _has_words(table: Table, field: str) -> bool:
 def _votes(layout: PostLayout, file: int) -> Counter[str]:
     """How many of a file's first posts write #tag#, #tag, and #tag#tag."""
     votes: Counter[str] = Counter()
-    for text in texts_with_tags(replace(layout, table=layout.table.only(file))):
+    table = replace(layout.table, files=(layout.table.files[file],))
+    for text in texts_with_tags(replace(layout, table=table)) if table.sample[0] else []:
         open_tags = TWITTER.extract(text)
         # In "#one, #two" the second # opens a tag, though it also completes a pair.
         closed = any(f"{tag}#" in text and _CLOSED.search(tag) for tag in WEIBO.extract(text))

@@ -9,7 +9,7 @@ from .._periods.time_columns import TimeColumns
 from .._periods.times import known_zone
 from ..hashtags import GRAMMARS
 from .formats import Format, fields_in
-from .tag_cells import ONE_VALUE, TagCells
+from .tag_cells import TagCells
 
 BEIJING = "Asia/Shanghai"
 _ROLES = {
@@ -41,7 +41,9 @@ class PostLayout:
 
     @property
     def sightings(self) -> bool:
-        return self.form.name == "" and self.tags is not None and self.tags.holds == ONE_VALUE
+        """Whether each row is one use of one series, with no text."""
+        several = self.tags is not None and self.tags.several
+        return not self.form.name and self.form.text == "NULL" and not several
 
     def fields(self, template: str) -> list[str]:
         """The fields that a part of the format names."""
@@ -65,7 +67,7 @@ class PostLayout:
                     roles.setdefault(table.columns[at[0]] + at[1], role)
         roles |= dict.fromkeys(self.time_parts or (), "period")
         if self.tags:
-            holds = "series" if self.tags.holds == ONE_VALUE else f"tags, as {self.tags.holds}"
+            holds = "tags" if self.tags.several else "series"
             roles |= dict.fromkeys([self.tags.field, *options.tag_column[1:]], holds)
         roles = dict.fromkeys(table.where, "chooses rows") | roles
         used = {at[0] for at in map(table.locate, roles) if at}

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta, timezone
 from statistics import median_low
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -159,37 +160,30 @@ class _TableRows:
         file, time, author = (self.arrays[name] for name in ("file", "time", "author"))
         posts = self.arrays["kind"] < OTHER
         lost = posts & ((time == NO_TIME) | (author == 0))
-        if not lost.any():
-            return
-        unread = posts & (time == NO_TIME) & (self.label >= 0)
-        unclear = np.zeros(len(self.labels) + 1, bool)
-        for label in np.unique(self.label[unread]):
-            unclear[label] = has_unclear_zone(self.labels[label])
-        zoned = unread & unclear[self.label]
-        counts = (
-            np.bincount(file[rows], minlength=len(self.table.files))
-            for rows in (posts, posts & (time != NO_TIME), lost, unread, zoned)
-        )
-        for at, (n, n_timed, n_lost, n_unread, n_zoned) in enumerate(zip(*counts, strict=True)):
-            name = self.table.files[at].name
-            if n_zoned > n / 100:  # such as all of a summer's posts
-                raise InputError(f"In {name}, the time {self._first(at, zoned)!r} {ZONE_ADVICE}")
-            if n_unread > n_timed and (n_timed == 0 or n_unread >= MANY_POSTS):
-                raise InputError(
-                    f"In {name}, {n_unread:,} of {n:,} times cannot be read, such as "
-                    f"{self._first(at, unread)!r}. Dates without a year, and relative ones such as "
-                    "昨天, cannot be placed: collect the posts again with full dates, or name "
-                    'another column with time_column="...".'
-                )
-            if n_timed and n_lost == n:
-                raise InputError(
-                    f'count="users" needs authors, and {name} shows none. Name their column with '
-                    'user_column="...", or count posts.'
-                )
+        for at in np.unique(file[lost]):
+            here = np.arange(*np.searchsorted(file, [at, at + 1]))
+            here = here[posts[here]]
+            self._judge(self.table.files[at].name, time[here], self.label[here], lost[here])
         time[lost] = NO_TIME
 
-    def _first(self, file: int, rows: Flags) -> str:
-        return min(self.labels[self.label[rows & (self.arrays["file"] == file)]])[:40]
+    def _judge(self, name: str, time: Ints, label: Ints, lost: Flags) -> None:
+        unread = self.labels[label[(time == NO_TIME) & (label >= 0)]]
+        n_timed = np.sum(time != NO_TIME)
+        zoned = list(filter(has_unclear_zone, unread))
+        if len(zoned) > len(time) / 100:  # such as all of a summer's posts
+            raise InputError(f"In {name}, the time {zoned[0][:40]!r} {ZONE_ADVICE}")
+        if len(unread) > n_timed and (n_timed == 0 or len(unread) >= MANY_POSTS):
+            raise InputError(
+                f"In {name}, {len(unread):,} of {len(time):,} times cannot be read, such as "
+                f"{unread.min()[:40]!r}. Dates without a year, and relative ones such as 昨天, "
+                "cannot be placed: collect the posts again with full dates, or name another column "
+                'with time_column="...".'
+            )
+        if n_timed and lost.all():
+            raise InputError(
+                f'count="users" needs authors, and {name} shows none. Name their column with '
+                'user_column="...", or count posts.'
+            )
 
 
 def _names(layout: PostLayout, spans: list[str]) -> np.ndarray:
@@ -200,8 +194,8 @@ def _names(layout: PostLayout, spans: list[str]) -> np.ndarray:
         read(span) if ("#" in span or "＃" in span) and span[0] not in "'\"" else read_tag(span)
         for span in spans
     ]
-    if layout.hashtags:
-        names = [unicodedata.normalize("NFKC", name).strip() for name in names]
+    normal_form: Any = "NFKC" if layout.hashtags else "NFC"
+    names = [unicodedata.normalize(normal_form, name).strip() for name in names]
     if fold or (fold is None and layout.hashtags):
         names = [name.casefold() for name in names]
     return np.array([name or None for name in names], object)

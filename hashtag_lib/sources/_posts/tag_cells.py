@@ -21,10 +21,7 @@ _KEYS = ("tag", "text", "name", "hashtag", "hashtag_name")  # of a tag, in a lis
 class TagCells(NamedTuple):
     field: str
     sql: str  # for the list of a cell's tags, in which {@tag} stands for `field`
-    holds: str  # in words
-
-
-ONE_VALUE = "one value"
+    several: bool  # whether a cell was seen to hold a list
 
 
 def look_at_tags(table: Table, field: str) -> TagCells:
@@ -32,22 +29,19 @@ def look_at_tags(table: Table, field: str) -> TagCells:
     cells = [cell for cell in table.fields.get(field, []) if cell not in NOTHING]
     chosen = table.workspace.options.split
     if "[*]" in field:
-        return TagCells(field, "{@tag}", "a list")
+        return TagCells(field, "{@tag}", True)
     lists = [cell for cell in cells if re.fullmatch(_LIST, cell)]
     # R writes a list of one as the bare value.
     if not chosen and (2 * len(lists) > len(cells) or any(cell[0] == "c" for cell in lists)):
         return _list(field, lists)
     if not chosen and cells and all(cell[0] in "#<" for cell in cells):  # #a #b, or <a><b>
-        return TagCells(field, f"regexp_split_to_array({_CELL}, '[#<>]')", "several tags")
+        several = any(re.search(r"\w\W*[#<]\w", cell) for cell in cells)
+        return TagCells(field, f"regexp_split_to_array({_CELL}, '[#<>]')", several)
     separator = chosen or _separator(table, field, cells)
     if separator == "never":
-        return TagCells(field, f"[{_CELL}]", ONE_VALUE)
-    mark, *others = SEPARATORS[separator]
-    cell = _CELL
-    for other in set(others) & set("".join(cells)):
-        cell = f"replace({cell}, '{other}', '{mark}')"
-    sql = f"split({cell}, '{mark}')"
-    return TagCells(field, sql, f"tags with a {separator} between")
+        return TagCells(field, f"[{_CELL}]", False)
+    seen = [mark for mark in SEPARATORS[separator] if any(mark in cell for cell in cells)]
+    return TagCells(field, f"split({_CELL}, '{(seen or SEPARATORS[separator])[0]}')", bool(seen))
 
 
 def read_tag(item: str) -> str:
@@ -63,13 +57,13 @@ def _list(field: str, lists: list[str]) -> TagCells:
     key = next((key for key in _KEYS if re.search(rf"""['"]{key}['"]:""", "".join(lists))), None)
     with suppress(ValueError):
         json.loads(f"[{','.join(lists)}]")
-        return TagCells(f"{field}[*].{key}" if key else f"{field}[*]", "{@tag}", "a list")
+        return TagCells(f"{field}[*].{key}" if key else f"{field}[*]", "{@tag}", True)
     if key:
         items = f"""regexp_extract_all({_CELL}, {literal(f"'{key}': u?({_QUOTED})")}, 1)"""
-        return TagCells(field, items, "a list")
+        return TagCells(field, items, True)
     inner = rf"regexp_replace({_CELL}, '^(character\(0|c\(|[\[(\x7b])|[\])\x7d]$', '', 'g')"
     items = literal(rf"{_QUOTED}|[^,\s][^,]*")
-    return TagCells(field, f"regexp_extract_all({inner}, {items})", "a list")
+    return TagCells(field, f"regexp_extract_all({inner}, {items})", True)
 
 
 def _separator(table: Table, field: str, cells: list[str]) -> str:
