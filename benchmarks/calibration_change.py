@@ -79,16 +79,15 @@ def comparisons(trials):
 
 
 def histories(trials):
-    """How often the whole period is said to have changed, and how the change is described."""
+    """How often the whole period is said to have changed, and when."""
     rows = {}
     for case, shape in progress(HISTORIES.items(), "Whole periods"):
         panels = (history(seed, n_periods=LONG, n_series=800, **shape) for seed in range(trials))
         changed = [found for found in map(whole_period, panels) if found.changed]
-        steps = [int(found.step) for found in changed if found.step]
+        steps = [int(found.step) for found in changed]
         rows[case] = {
             "Called a change": f"{len(changed) / trials:.0%}",
-            "Called a step": f"{len(steps) / trials:.0%}",
-            "Its quartiles": str(np.quantile(steps, [0.25, 0.75]).round()) if steps else "–",
+            "Quartiles of its date": str(np.quantile(steps, [0.25, 0.75]).round()) if steps else "–",
         }
     return pd.DataFrame(rows).T.rename_axis(f"{LONG} periods")
 

@@ -137,7 +137,7 @@ study.table(
 # Two windows say nothing of the rest of a long input. So we cut the input into up to six equal
 # parts, and compare every pair as above, counting all series. Among fifteen pairs one will often
 # differ by chance, so the smallest p-value is multiplied by their number (Bonferroni's rule). To
-# date a change, we ask whether one step or a straight line better fits the periods' own exponents.
+# date a change, we fit one step to the periods' own exponents by least squares.
 
 # %%
 history = whole_period(study.whole, asked.seed)

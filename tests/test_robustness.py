@@ -98,10 +98,10 @@ def test_a_step_is_found_and_dated_whatever_the_volume_does():
     assert finding.topic == "change" and "steeper" in finding.claim and found.step in finding.claim
 
 
-def test_a_drift_is_not_given_a_date():
+def test_a_drift_is_found_and_not_passed_off_as_a_step():
     found = whole_period(history(1, np.linspace(1.6, 1.0, 90), n_periods=90))
-    assert found.changed and found.step is None
-    assert "heavier, and looks like a gradual drift" in words.whole_period(found).claim
+    finding = words.whole_period(found)
+    assert "heavier" in finding.claim and "may have been gradual" in finding.caution
 
 
 def test_a_change_that_passes_is_found_though_the_ends_agree():

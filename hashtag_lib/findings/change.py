@@ -178,12 +178,13 @@ def whole_period(history: History, topic: str = "change") -> Finding:
     )
     if history.changed:
         moved = "steeper" if clearest.tail.change.value > 0 else "heavier"
-        when = f"a step at about {history.step}" if history.step else "a gradual drift"
         claim = (
-            f"{span} the tail exponent changed. The clearest change made the tail {moved}, and "
-            f"looks like {when}: the exponent is {values}."
+            f"{span} the tail exponent changed. Most clearly, the tail grew {moved} around "
+            f"{history.step}: the exponent is {values}."
         )
-        caution = "The clearest of several changes tends to be overstated." if tests > 1 else ""
+        caution = "The date is that of the best single step, and the change may have been gradual."
+        if tests > 1:
+            caution += " The clearest of several changes tends to be overstated."
     else:
         claim = (
             f"{span} the tail exponent shows no clear change. At the two extremes it is {values}."
@@ -194,7 +195,7 @@ def whole_period(history: History, topic: str = "change") -> Finding:
         caution += " Some parts hold too few large series to be compared."
     numbers = {"whole_period_p": history.p, "changed_at": history.step if history.changed else None}
     verdict: Verdict = "yes" if history.changed else "no"
-    return Finding(question, claim, verdict, test, caution.strip(), numbers, evidence, topic)
+    return Finding(question, claim, verdict, test, caution, numbers, evidence, topic)
 
 
 def largest_series(trace: Trace) -> Finding:

@@ -56,7 +56,7 @@ def comparison(change: Change, axes: Sequence[Axes] | None = None) -> Sequence[A
 
 @style.styled
 def over_time(trend: pd.DataFrame, history: History | None = None, ax: Axes | None = None) -> Axes:
-    """The exponent of each window of `trend` at its middle, and the step that `history` found."""
+    """The exponent of each window of `trend` at its middle, and the change that `history` found."""
     ax = ax or style.canvas(size=(5.6, 3.2))
     start, end = (trend.index.get_level_values(level) for level in (0, 1))
     middle = start + (end - start) / 2

@@ -22,8 +22,6 @@ from .resampling import difference
 # Each further stretch adds pairs to allow for, and a shorter one cannot show its own shocks.
 MAX_STRETCHES = 6
 SHORTEST_STRETCH = 14
-# A step can choose its date, so it must explain this much more than a line does.
-STEP_MARGIN = 1.1
 
 
 def over_time(
@@ -135,8 +133,7 @@ class History:
     p
         The chance of so clear a difference in any pair, with nothing changed (Bonferroni).
     step
-        The first period after the step that best describes that difference, or None where a
-        steady drift describes it better.
+        The first period after the one step that best describes that difference.
     """
 
     stretches: list[Panel]
@@ -199,23 +196,17 @@ def _top(panel: Panel, ranks: int) -> Panel:
     return panel.where(panel.sizes >= cut[panel.period])
 
 
-def _step(stretches: list[Panel]) -> str | None:
-    """Where one step fits the periods' own exponents best, or None if a line fits them better."""
+def _step(stretches: list[Panel]) -> str:
+    """Where one step fits the periods' own exponents best, by least squares."""
     ranks = min(TAIL_RANK, *(typical_series(stretch) // 2 + 1 for stretch in stretches))
     logs = np.log(np.vstack([ranked_sizes(stretch, ranks) for stretch in stretches]))
     labels = np.concatenate([stretch.labels for stretch in stretches])
     complete = np.isfinite(logs[:, -1])
     heaviness = logs[complete].mean(axis=1) - logs[complete, -1]  # Hill's estimate of 1/α
     centred, n = heaviness - heaviness.mean(), len(heaviness)
-    before, time = np.arange(1, n), np.arange(n) - (n - 1) / 2
-    # The sums of squares that a step after each period, and that a line, would explain.
-    by_step = centred.cumsum()[:-1] ** 2 * n / (before * (n - before))
-    by_line = (time @ centred) ** 2 / (time @ time)
-    return (
-        str(labels[complete][by_step.argmax() + 1])
-        if by_step.max() > STEP_MARGIN * by_line
-        else None
-    )
+    before = np.arange(1, n)
+    explained = centred.cumsum()[:-1] ** 2 / (before * (n - before))  # by a step after each period
+    return str(labels[complete][explained.argmax() + 1])
 
 
 def neighbours(whole: Panel, window: Panel) -> tuple[Panel, Panel]:
