@@ -22,8 +22,7 @@ def tent(fit: LaplaceFit, ax: Axes | None = None) -> Axes:
     """Fig. 4: the density of log growth from `fit_laplace`, with Eq. 2 and its rivals."""
     ax = ax or style.canvas()
     ax.plot(fit.observed, "s", color=style.DATA, mfc="none", ms=4, label="Data")
-    laplace = f"Laplace, σ = {fit.sigma.value:.2f}"
-    ax.plot(fit.fitted["Laplace"], color=style.MODELS["paper"], label=laplace)
+    ax.plot(fit.fitted["Laplace"], color=style.MODELS["paper"], label="Laplace")
     ax.plot(fit.fitted["asymmetric Laplace"], "--", color="#d55e00", label="Asymmetric")
     ax.plot(fit.fitted["normal"], ":", color="#777777", label="Normal")
     ax.set(xlabel=RATE, ylabel=DENSITY, ylim=(fit.observed.min() / 3, fit.observed.max() * 3))

@@ -55,5 +55,5 @@ def roots(
     ax.set_ylim(max(shown.min().min() - 0.6, LOWEST_SHOWN), shown.max().max() + 0.6)
     style.slanted_ticks(ax, pd.Index(intervals.labels))
     ax.set(title="(b) Exponents", xlim=(-0.6, len(table) - 0.4))
-    ax.legend(loc="lower right", fontsize="small")
+    ax.legend(loc="lower right", ncols=2, handletextpad=0.2, columnspacing=0.5, fontsize="small")
     return style.label(ax, x="{Size} x", y="Exponent α")
