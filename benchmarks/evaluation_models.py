@@ -5,7 +5,7 @@ import pandas as pd
 
 import hashtag_lib as hl
 from hashtag_lib.models.backtest import backtest
-from hashtag_lib.models.breakouts import breakout_reliability
+from hashtag_lib.models.breakouts import breakout_reliability, shortlists
 
 from . import harness
 
@@ -22,14 +22,15 @@ STARTS = {
 
 def scores(window):
     test = backtest(window, models=["paper", "memory", "moving average"], most_series=3000)
-    memory, record = test.scores.loc["memory"], breakout_reliability(window)
-    hits = record.shortlists["broke out"]
+    memory, cases = test.scores.loc["memory"], breakout_reliability(window)
+    hits = shortlists(cases)["broke out"]
+    expected, observed = cases["chance"].sum(), cases["broke out"].sum()
     return {
         "CRPS": f"{memory['CRPS']:.3f}",
         "over the paper's": f"{memory['relative CRPS']:.2f}",
         "over the moving average's": f"{test.ratio('memory', 'moving average').value:.2f}",
         "80% coverage": f"{memory['coverage']:.0%}",
-        "breakouts expected / observed": f"{record.expected:.0f} / {record.observed}",
+        "breakouts expected / observed": f"{expected:.0f} / {observed}",
         "shortlist hits: model / recent mean / relative mean": " / ".join(map(str, hits)),
     }
 

@@ -29,14 +29,15 @@ tag = None  # the series to draw a forecast of; by default the likeliest to brea
 
 # %%
 import numpy as np
+import pandas as pd
 
 import hashtag_lib as hl
 from hashtag_lib.findings import breakouts as breakout_words
 from hashtag_lib.findings import forecasts as forecast_words
 from hashtag_lib.findings import model as model_words
 from hashtag_lib.findings.growth_parts import three_parts
-from hashtag_lib.models.backtest import backtest, crps
-from hashtag_lib.models.breakouts import breakout_reliability, likely_breakouts
+from hashtag_lib.models.backtest import backtest, crps, split
+from hashtag_lib.models.breakouts import breakout_reliability, likely_breakouts, shortlists
 from hashtag_lib.models.checks import check_assumptions
 from hashtag_lib.models.forecast import position
 from hashtag_lib.plots import beyond as draw
@@ -132,11 +133,20 @@ study.figure("growth_parts", draw.parts(parts), caption)
 # If most growth passes, a forecast should start from a series' usual level, and not from its last
 # size. `MemoryModel` forecasts by **analogues**. It describes every series, at every past period,
 # by five numbers: its usual level, its trend, its scatter, how often it has been present, and
-# whether it is present now. Here are three such states. Silence counts as half the floor.
+# whether it is present now. Each is a moving average, in which silence counts as half the floor.
+# Here are three such states, with a floor of 10.
 
 # %%
-tiny = hl.Panel.from_matrix([[100, 100], [10, 100], [100, 0]], ["steady", "rising", "gone"])
-hl.MemoryModel.fit(tiny).states(tiny).round(2)
+tiny = pd.DataFrame({"steady": [100, 100], "rising": [10, 100], "gone": [100, 0]})
+heights = np.log10(tiny.clip(lower=10 / 2))
+state = {
+    "level": heights.ewm(alpha=0.2).mean(),
+    "trend": heights.ewm(alpha=0.6).mean() - heights.ewm(alpha=0.2).mean(),
+    "scatter": heights.diff().abs().ewm(alpha=0.2).mean(),
+    "presence": (tiny > 0).ewm(alpha=0.2).mean(),
+    "present": tiny > 0,
+}
+pd.DataFrame({name: values.iloc[-1] for name, values in state.items()}).round(2)
 
 # %% [markdown]
 # To forecast a series, the model finds the 300 past states most like its own, picks one, and copies
@@ -188,28 +198,35 @@ study.table("model_comparison", test.scores[list(headings)].rename(columns=headi
 # give chances from what was known then, and count.
 
 # %%
-record = breakout_reliability(panel, chosen.horizon, chosen.seed)
+_, ahead, _ = split(panel, chosen.horizon)  # the horizon, cut to what the window allows
+cases = breakout_reliability(panel, ahead, chosen.seed)
+
+bands = ["up to 2%", "2 to 5%", "5 to 10%", "10 to 20%", "20 to 40%", "over 40%"]
+given = pd.cut(cases["chance"], [-1, 0.02, 0.05, 0.1, 0.2, 0.4, 1], labels=bands)
+record = cases.groupby(given).agg(
+    forecasts=("chance", "size"), expected=("chance", "sum"), observed=("broke out", "sum")
+)
 
 # %%
 caption = f"Chances given at earlier dates, and what came of them. {breakout_words.DEFINITION}"
-study.table("breakout_reliability", record.table, caption, digits=0)
+study.table("breakout_reliability", record, caption, digits=0)
 caption = (
     "The breakouts among the series that each ranking put first. The recent mean is over the last "
     "7 periods, and needs no model."
 )
-study.table("breakout_rankings", record.shortlists, caption)
+study.table("breakout_rankings", shortlists(cases), caption)
 
 # %% [markdown]
 # Now we fit to the whole window, and look beyond its end.
 
 # %%
 memory = hl.MemoryModel.fit(panel)
-likely = likely_breakouts(memory, panel, record.horizon, chosen.seed)
+likely = likely_breakouts(memory, panel, ahead, chosen.seed)
 
 # %%
-study.finding(breakout_words.outlook(likely, record))
+study.finding(breakout_words.outlook(likely, cases, ahead))
 caption = (
-    f"The series likeliest to reach their breakout size within {record.horizon} periods. Each "
+    f"The series likeliest to reach their breakout size within {ahead} periods. Each "
     "chance is a share of 200 paths, so those within about 0.1 of each other may be in any order."
 )
 study.table("likely_breakouts", likely.drop(columns="recent mean").head(10), caption, digits=2)

@@ -120,7 +120,6 @@ def test_a_function_is_scored_by_its_own_misses():
     ("models", "names"),
     [
         (frozen, ["frozen"]),
-        ("memory", ["memory"]),
         ({"mine": frozen, "ours": hl.MemoryModel}, ["mine", "ours"]),
         ([hl.GrowthModel, "own curve", frozen], ["paper", "own curve", "frozen"]),
     ],
@@ -133,7 +132,7 @@ def test_models_are_given_as_to_the_scorecard_or_by_name(models, names):
 @pytest.mark.parametrize(
     ("models", "message"),
     [
-        (["Memory"], "The names are Gibrat"),
+        (["Memory"], "neither: 'Memory'"),
         (["paper", hl.GrowthModel], "distinct names"),
         ([], "one or more"),
         ([lambda past, n_periods, rng: 3], r"shape \(40, 3\)"),

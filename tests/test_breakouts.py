@@ -4,7 +4,7 @@ import pytest
 
 import hashtag_lib as hl
 from hashtag_lib.findings.breakouts import outlook
-from hashtag_lib.models.breakouts import Reliability, breakout_reliability, likely_breakouts
+from hashtag_lib.models.breakouts import breakout_reliability, likely_breakouts, shortlists
 
 
 def bursting(n_series, seed=0):
@@ -24,11 +24,11 @@ def test_a_breakout_is_relative_to_the_series():
 
 @pytest.mark.parametrize("n_series", [800, 6000])
 def test_breakouts_come_as_often_as_expected(n_series):
-    record = breakout_reliability(bursting(n_series))
-    assert record.observed > 100
-    assert record.expected == pytest.approx(record.observed, rel=0.2)
-    hits = record.shortlists["broke out"]
-    assert hits["memory model"] > 0.2 * record.shortlists["listed"].iloc[0]  # 0.30 at best
+    cases = breakout_reliability(bursting(n_series))
+    assert cases["broke out"].sum() > 100
+    assert cases["chance"].sum() == pytest.approx(cases["broke out"].sum(), rel=0.2)
+    listed, hits = shortlists(cases).loc["memory model"]
+    assert hits > 0.2 * listed  # 0.30 at best
 
 
 def test_the_periods_forecast_reach_no_chance():
@@ -37,20 +37,19 @@ def test_the_periods_forecast_reach_no_chance():
     first, second = (
         breakout_reliability(hl.Panel.from_matrix(s, floor=1)) for s in (sizes, changed)
     )
-    assert first.cases["chance"].equals(second.cases["chance"])
-    assert second.cases.loc["21", "broke out"].all()
+    assert first["chance"].equals(second["chance"])
+    assert second.loc["21", "broke out"].all()
 
 
 def record_of(chances, came):
     index = pd.MultiIndex.from_product([["0"], range(len(came))], names=["origin", "series"])
     cases = {"chance": chances, "broke out": came, "recent mean": np.arange(len(came))}
-    return Reliability(pd.DataFrame(cases | {"breakout size": 1e4}, index), 7)
+    return pd.DataFrame(cases | {"breakout size": 1e4}, index)
 
 
-def test_the_record_is_counted_by_band_and_by_ranking():
+def test_the_record_is_counted_by_ranking():
     record = record_of([0.5, 0.5] + [0.01] * 18, [True, False, True] + [False] * 17)
-    assert record.table.to_numpy() == pytest.approx(np.array([[18, 0.18, 1], [2, 1, 1]]))
-    assert record.shortlists.to_numpy().tolist() == [[2, 1], [2, 0], [2, 0]]
+    assert shortlists(record).to_numpy().tolist() == [[2, 1], [2, 0], [2, 0]]
 
 
 @pytest.mark.parametrize(
@@ -59,4 +58,4 @@ def test_the_record_is_counted_by_band_and_by_ranking():
 )
 def test_the_finding_says_how_far_the_chances_held(n_cases, came, caution):
     record = record_of([0.5] * n_cases, np.arange(n_cases) < came)
-    assert caution in outlook(record.cases.loc["0"], record).caution
+    assert caution in outlook(record.loc["0"], record, 7).caution

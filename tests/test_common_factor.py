@@ -5,10 +5,11 @@ import hashtag_lib as hl
 from hashtag_lib.models.common_factor import draw_factor, shared_growth
 
 
-def future(levels, cycle=7):
+def future(levels, step="day"):
     """Draws of the shared log size over the next week, from its last value."""
     shocks = np.diff(levels, prepend=np.nan)
-    return draw_factor(shocks, np.arange(len(levels)), cycle, 7, 1000, np.random.default_rng(0))
+    panel = hl.Panel.from_matrix([np.ones(len(levels))], step=step)
+    return draw_factor(shocks, panel, 7, 1000, np.random.default_rng(0))
 
 
 def test_planted_shocks_are_measured_and_one_burst_is_not():
@@ -42,6 +43,6 @@ def test_a_passing_shock_is_mostly_undone():
 def test_the_intervals_of_a_random_walk_hold_most_of_its_futures():
     walks, held = np.random.default_rng(0).normal(0, 0.1, (60, 36)).cumsum(axis=1), []
     for walk in walks:
-        low, high = np.quantile(future(walk[:29], cycle=None)[:, -1], [0.1, 0.9])
+        low, high = np.quantile(future(walk[:29], step="period")[:, -1], [0.1, 0.9])
         held.append(low <= walk[-1] - walk[28] <= high)
     assert 0.65 <= np.mean(held) <= 0.95

@@ -21,16 +21,15 @@ def reverting(n=2000, periods=29, carry=0.3, noise=0.3, median=300, seed=0):
 
 @given(st.lists(st.sampled_from([0, 4, 5, 30, 1000]), min_size=2, max_size=20).filter(any))
 def test_states_are_the_moving_averages_of_pandas(sizes):
-    panel = hl.Panel.from_matrix([sizes, [4] * len(sizes)], floor=4)
-    found = hl.MemoryModel.fit(hl.Panel.from_matrix([[4, 4]])).states(panel).iloc[0]
-    logs = pd.Series(np.log10([size or 2 for size in sizes]))
+    logs, present = pd.Series(np.log([size or 2 for size in sizes])), pd.Series(sizes) > 0
+    found = _analogues.States.of(logs.to_numpy()[None], present.to_numpy()[None])
 
     def average(values, alpha=0.2):
         return values.ewm(alpha=alpha).mean().iloc[-1]
 
-    level, trend = 10 ** average(logs), 10 ** (average(logs, 0.6) - average(logs))
-    expected = level, trend, average(logs.diff().abs()), average(pd.Series(sizes).gt(0) * 1.0)
-    assert found.tolist() == pytest.approx([*expected, sizes[-1] > 0], rel=1e-5, abs=1e-5)
+    slow, fast, scatter = average(logs), average(logs, 0.6), average(logs.diff().abs())
+    expected = slow, fast - slow, logs.iloc[-1] - fast, scatter, average(present), sizes[-1] > 0
+    assert np.ravel(found) == pytest.approx(np.array(expected), abs=1e-5)
 
 
 @pytest.mark.parametrize("carry", [0, 0.6])

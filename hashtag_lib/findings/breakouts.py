@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ..models.breakouts import LEAST, RISE, USUAL_PERIODS, Reliability
+from ..models.breakouts import LEAST, RISE, USUAL_PERIODS, shortlists
 from .record import Finding
 
 FEWEST_BREAKOUTS = 20  # with fewer expected and fewer seen, their ratio is mostly chance
@@ -13,9 +13,9 @@ DEFINITION = (
 )
 
 
-def outlook(likely: pd.DataFrame, past: Reliability) -> Finding:
-    """The likeliest breakout, with the record of such chances on these data."""
-    within = f"within {past.horizon} period{'s' * (past.horizon > 1)}"
+def outlook(likely: pd.DataFrame, past: pd.DataFrame, horizon: int) -> Finding:
+    """The likeliest breakout, with the record of such chances from `breakout_reliability`."""
+    within = f"within {horizon} period{'s' * (horizon > 1)}"
     total = likely["chance"].sum()
     claim = f"The memory model expects no breakout {within}."
     if total >= 0.5:
@@ -23,13 +23,14 @@ def outlook(likely: pd.DataFrame, past: Reliability) -> Finding:
             f"The memory model expects about {total:,.0f} series to break out {within}. The "
             f"likeliest is {likely.index[0]}, at {min(likely['chance'].iloc[0], 0.99):.0%}."
         )
-    expected, observed = past.expected, past.observed
+    expected, observed = past["chance"].sum(), past["broke out"].sum()
     test = f"Tried on earlier dates, it expected {expected:,.0f}, and {observed:,} came."
     caution = "It knows of no coming event."
     if max(expected, observed) < FEWEST_BREAKOUTS:
         caution = "Those are too few to show whether its chances can be trusted."
     else:
-        hits, listed = past.shortlists["broke out"], past.shortlists["listed"].iloc[0]
+        lists = shortlists(past)
+        hits, listed = lists["broke out"], lists["listed"].iloc[0]
         test += (
             f" Of its {listed:,} first choices {hits['memory model']:,} broke out, against "
             f"{hits.drop('memory model').max():,} for the better of two rankings by recent mean."

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from .._arrays import Flags, Floats, Ints
+from ..panel import Panel
 
 Logs = NDArray[np.float32]
 
@@ -25,6 +27,28 @@ SHORTEST_PAST = 8  # periods, where the panel allows: a shorter past says little
 # What a unit of each coordinate counts for: level, trend, scatter, presence, present now.
 WEIGHTS = np.array([3, 4, 1, 4, 1])
 BLUR = 0.1  # added to coordinates at random, so that equal states do not all get the same matches
+
+
+class Past(NamedTuple):
+    """Series × usable periods, and the log common factor that was taken out of each period."""
+
+    logs: Logs
+    present: Flags
+    factor: Floats
+
+    @classmethod
+    def of(cls, panel: Panel, growth: Floats, floor: float, last: int = RECALL) -> "Past":
+        """The `last` usable periods of a panel, whose shared growth is `growth`."""
+        periods = np.flatnonzero(~panel.missing)[-last:]
+        cells, factor = panel.period >= periods[0], np.nancumsum(growth)[periods]
+        at = panel.series[cells], np.searchsorted(periods, panel.period[cells])
+        logs = np.full((panel.n_series, len(periods)), np.log(SILENT), np.float32)
+        present = np.zeros(logs.shape, bool)
+        logs[at], present[at] = np.log(panel.sizes[cells] / floor), True
+        return cls(logs - factor.astype(np.float32), present, factor)
+
+    def where(self, rows: slice | Ints) -> "Past":
+        return Past(self.logs[rows], self.present[rows], self.factor)
 
 
 class States(NamedTuple):
@@ -48,7 +72,7 @@ class States(NamedTuple):
     def where(self, chosen: Flags | Ints) -> "States":
         return States._make(column[chosen] for column in self)
 
-    def points(self, factor: float | Floats, rng: np.random.Generator) -> Floats:
+    def points(self, factor: float | Floats, rng: Generator) -> Floats:
         """Coordinates in which near means alike. Size matters most near the floor."""
         height = np.log1p(np.maximum(self.level + factor - np.log(SILENT), 0))
         scatter = np.log(self.scatter + LEAST_SCATTER)
@@ -65,17 +89,17 @@ class States(NamedTuple):
 class Analogues:
     """Past states, each with the path that followed it."""
 
-    logs: Logs  # series × usable periods
-    present: Flags
-    next_cell: Ints  # per analogue, where its path starts in the flattened `logs`
+    past: Past
+    next_cell: Ints  # per analogue, where its path starts in the flattened past
     states: States
     carry: Logs  # 2 × path length: the shares of the trend and of the gap that are left
     centres: KDTree  # a sample of the states, which stand in for those near them
     neighbours: Ints  # per centre, the analogues nearest to it
 
     @classmethod
-    def collect(cls, logs: Logs, present: Flags, factor: Floats, usable: Ints) -> "Analogues":
+    def collect(cls, past: Past, usable: Ints) -> "Analogues":
         """Every state that a whole path follows. `usable` gives each column's period."""
+        logs, present, factor = past
         rng, n_periods = np.random.default_rng(0), logs.shape[1]
         length = min(n_periods // 2, max(7, n_periods // 4))
         origins = np.arange(min(SHORTEST_PAST - 1, (n_periods - length) // 2), n_periods - length)
@@ -100,47 +124,36 @@ class Analogues:
         tree = KDTree(points, leafsize=64, balanced_tree=False, compact_nodes=False)
         neighbours = tree.query(centres, count, eps=ROUGHLY)[1].reshape(len(centres), count)
         carry = _carry(logs.ravel(), next_cell, states, length)
-        return cls(logs, present, next_cell, states, carry, KDTree(centres), neighbours)
+        return cls(past, next_cell, states, carry, KDTree(centres), neighbours)
 
-    def extend(
-        self,
-        logs: Logs,
-        present: Flags,
-        factor: float,
-        n_steps: int,
-        draws: int,
-        rng: np.random.Generator,
-    ) -> tuple[Logs, Flags]:
+    def extend(self, past: Past, n_steps: int, draws: int, rng: Generator) -> tuple[Logs, Flags]:
         """The next `n_steps` of each row, `draws` times over, as paths joined end to end."""
-        paths, flags = [], []
-        length = self.carry.shape[1]
+        logs, present, factor = past
+        paths, flags, length = [], [], self.carry.shape[1]
         for done in range(0, n_steps, length):
             ahead = np.arange(min(length, n_steps - done))
             states = States.of(logs, present)
-            centre = self.centres.query(states.points(factor, rng), eps=ROUGHLY)[1]
+            centre = self.centres.query(states.points(factor[-1], rng), eps=ROUGHLY)[1]
             # The first stretch starts from one past for each series; later ones, from each draw's.
             row = np.repeat(np.arange(len(logs)), 1 if done else draws)
-            chosen = self.neighbours[
-                centre[row], rng.integers(self.neighbours.shape[1], size=len(row))
-            ]
+            picks = rng.integers(self.neighbours.shape[1], size=len(row))
+            chosen = self.neighbours[centre[row], picks]
             own, other = states.where(row), self.states.where(chosen)
             cells = self.next_cell[chosen, None] + ahead
-            swings = self.logs.take(cells) - self._expected(other, ahead)
+            swings = self.past.logs.take(cells) - self._expected(other, ahead)
             # Scatter is measured roughly, so only half of a difference in it is believed. But a
             # series far calmer than any analogue must not be given their swings.
             ratio = (own.swing / other.swing)[:, None]
             paths.append(self._expected(own, ahead) + swings * np.minimum(ratio**0.5, 1.5 * ratio))
-            flags.append(self.present.take(cells))
+            flags.append(self.past.present.take(cells))
             if done + length < n_steps:
                 logs = np.hstack([logs[row, -RECALL:], paths[-1]])
                 present = np.hstack([present[row, -RECALL:], flags[-1]])
         return np.hstack(paths), np.hstack(flags)
 
     def _expected(self, states: States, ahead: Ints) -> Logs:
-        return (
-            states.level[:, None]
-            + np.column_stack([states.trend, states.gap]) @ self.carry[:, ahead]
-        )
+        carried = np.column_stack([states.trend, states.gap]) @ self.carry[:, ahead]
+        return states.level[:, None] + carried
 
 
 def _average(values: Logs | Flags, forgets: float) -> Logs:

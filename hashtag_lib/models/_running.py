@@ -18,6 +18,7 @@ Models = Mapping[str, Model] | Sequence[Model] | Model
 Runner = Callable[[Panel, int, int, int], Floats]
 
 OUR_NAMES = {"GrowthModel": "paper", "BalancedModel": "balanced", "MemoryModel": "memory"}
+OUR_NAMES |= {"own_curve": "own curve", "MovingAverage": "moving average"}
 
 
 def named(models: Models) -> dict[str, Model]:

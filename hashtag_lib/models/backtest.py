@@ -1,7 +1,8 @@
 """The forecasts of any model, scored on later periods."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,13 +14,13 @@ from ..errors import InputError
 from ..findings import forecasts as words
 from ..panel import Panel, require_panel
 from ..stats.resampling import Estimate, estimate
-from ._running import Model, Models, Runner, named, runner
+from ._running import Runner, named, runner
 from .balanced import BalancedModel
 from .baselines import Gibrat, MovingAverage, own_curve
 from .growth_model import GrowthModel
 from .memory import MemoryModel
 
-MODELS: dict[str, Model] = {
+MODELS = {
     "Gibrat": Gibrat,
     "paper": GrowthModel,
     "balanced": BalancedModel,
@@ -27,6 +28,7 @@ MODELS: dict[str, Model] = {
     "own curve": own_curve,
     "moving average": MovingAverage,
 }
+SCORES = ["CRPS", "coverage", "spread", "data's spread"]
 MIN_PERIODS = 4
 MOST_ORIGINS = 24  # so that the time grows with the periods, and not with their square
 # CRPS and coverage are estimated without bias from any number of draws, so many series need few.
@@ -78,7 +80,7 @@ def backtest(
     horizon: int = 7,
     edges: Sequence[float] | None = None,
     seed: Seed = 0,
-    models: Models | Sequence[Model | str] | str = tuple(MODELS),
+    models: Any = tuple(MODELS),
     most_series: int = 20_000,
 ) -> Backtest:
     """Fit on the first half of the usable periods, and forecast from its end and from later ones.
@@ -114,7 +116,9 @@ def backtest(
     >>> backtest(panel, models=[frozen, "moving average"]).ranking
     ['moving average', 'frozen']
     """
-    models, seed = _by_name(models), whole_seed(seed)
+    if isinstance(models, list | tuple):
+        models = [MODELS.get(model, model) for model in models]
+    seed = whole_seed(seed)
     stop, horizon, origins = split(panel, horizon)
     origins = origins[np.unique(np.linspace(0, len(origins) - 1, MOST_ORIGINS).round().astype(int))]
     training = panel.between(0, stop)
@@ -127,7 +131,7 @@ def backtest(
     kept = kept.select(np.random.default_rng(seed).permutation(kept.n_series) < max(most_series, 1))
     scored = panel.select(kept.names.get_indexer(panel.names) >= 0)
     tables, losses = {}, {}
-    for name, model in progress(models.items(), "Forecasting"):
+    for name, model in progress(named(models).items(), "Forecasting"):
         run = runner(name, model, training, edges)
         tables[name], losses[name] = _score(run, scored, origins, horizon, seed)
     return Backtest(kept, horizon, origins, pd.concat(tables, names=["model"]), losses)
@@ -168,53 +172,28 @@ def coverage(draws: np.ndarray, outcome: np.ndarray) -> Floats:
     return (high.clip(0.1, 0.9) - low.clip(0.1, 0.9)) / (high - low)
 
 
-def _by_name(models: Models | Sequence[Model | str] | str) -> dict[str, Model]:
-    if isinstance(models, Mapping):
-        return named(models)
-    found: dict[str, Model] = {}
-    listed = models if isinstance(models, list | tuple) else [models]
-    for model in listed:
-        if isinstance(model, str) and model not in MODELS:
-            raise InputError(f"No model is called {model!r}. The names are {', '.join(MODELS)}.")
-        found |= {model: MODELS[model]} if isinstance(model, str) else named(model)
-    if len(found) < max(len(listed), 1):
-        raise InputError('Give one or more models with distinct names, as in {"mine": mine}.')
-    return found
-
-
 def _score(
     run: Runner, panel: Panel, origins: Ints, horizon: int, seed: int
 ) -> tuple[pd.DataFrame, Floats]:
     """Scores by period ahead, and the CRPS at the horizon of each origin and series.
 
-    Spread is the standard deviation of the change in log₁₀ size since the origin.
+    Spread is the root mean square of the change in log₁₀ size since the origin.
     """
 
     def log_sizes(sizes: Floats) -> np.ndarray:
         return np.log10(sizes.clip(panel.floor, 1e38).astype(np.float32, order="C"))
 
-    # With 10k − 1 draws, the k-th from each end bound an interval of exactly 80%.
-    tenth = int(np.clip(PATHS_PER_ORIGIN // (10 * panel.n_series), 1, 10))
+    draws = int(np.clip(PATHS_PER_ORIGIN // panel.n_series, 10, 100))
     logs, means, losses = log_sizes(panel.matrix()), [], []
     for origin in origins.tolist():
-        own_seed = seed * len(panel.periods) + origin
-        sizes = run(panel.between(0, origin + 1), horizon, 10 * tenth - 1, own_seed)
+        sizes = run(panel.between(0, origin + 1), horizon, draws, seed * logs.shape[1] + origin)
         drawn = np.sort(log_sizes(sizes) - logs[:, origin, None, None])
         seen = logs[:, origin + 1 : origin + 1 + horizon] - logs[:, origin, None]
-        terms = {
-            "CRPS": crps(drawn, seen),
-            "coverage": coverage(drawn, seen),
-            "with ties": (drawn[..., tenth - 1] <= seen) & (seen <= drawn[..., -tenth]),
-            "drawn": drawn.mean(axis=2),
-            "drawn squared": (drawn**2).mean(axis=2),
-            "seen": seen,
-            "seen squared": seen**2,
-        }
-        losses.append(terms["CRPS"][:, -1])
-        row = {name: term.mean(axis=0, dtype=float) for name, term in terms.items()}
-        means.append(pd.DataFrame(row, range(1, horizon + 1)).dropna())
+        errors = crps(drawn, seen)
+        terms = errors, coverage(drawn, seen), np.mean(drawn**2, axis=2), seen**2
+        mean = np.mean(terms, axis=1, dtype=float).T
+        means.append(pd.DataFrame(mean, range(1, horizon + 1), SCORES).dropna())
+        losses.append(errors[:, -1])
     table = pd.concat(means).groupby(level=0).mean().rename_axis("ahead")
-    for name, source in {"spread": "drawn", "data's spread": "seen"}.items():
-        variance = table.pop(f"{source} squared") - table.pop(source) ** 2
-        table[name] = np.sqrt(variance.clip(lower=0))
+    table[["spread", "data's spread"]] **= 0.5
     return table, np.array(losses, float)

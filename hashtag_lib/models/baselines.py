@@ -1,8 +1,6 @@
 """Plain forecasts, which a model has to beat to earn its place."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Self
 
 import numpy as np
@@ -14,7 +12,6 @@ from ..errors import InputError
 from ..panel import Panel
 from .forecast import Forecast, steps_needed
 from .growth_model import GrowthModel
-from .process import Rounding
 
 WEIGHTS = (0.1, 0.2, 0.3, 0.5, 0.7, 1.0)
 RECALL = 100  # usable periods
@@ -26,15 +23,9 @@ class Gibrat(GrowthModel):
     """The paper's model with one pool of growth rates for all sizes."""
 
     @classmethod
-    def fit(
-        cls,
-        panel: Panel,
-        edges: Sequence[float] | None = None,
-        lam: float | None = None,
-        rounding: Rounding = "down",
-    ) -> Self:
+    def fit(cls, panel: Panel, edges: object = None) -> Self:  # type: ignore[override]
         """As `GrowthModel.fit`, with one interval whatever `edges` are given."""
-        return super().fit(panel, [panel.floor], lam, rounding)
+        return super().fit(panel, [panel.floor])
 
 
 def own_curve(past: Panel, n_periods: int, rng: np.random.Generator) -> Floats:
@@ -63,17 +54,14 @@ class MovingAverage:
         self, panel: Panel, horizon: int = 7, draws: int = 200, seed: Seed = 0
     ) -> Forecast:
         """Each path follows the errors of one training forecast."""
-        n_steps, n_periods = steps_needed(panel, horizon, draws), self.logs.shape[1]
-        if n_steps >= n_periods:
-            raise InputError(
-                f"A moving average needs more than {n_steps} usable periods to learn its errors "
-                "from. Choose a longer window or a shorter horizon."
-            )
+        n_steps = steps_needed(panel, horizon, draws)
+        if n_steps >= self.logs.shape[1]:
+            raise InputError(f"A moving average needs over {n_steps} periods to learn its errors.")
         starts = self.logs[:, :-n_steps]
 
         def loss(weight: float) -> float:
             errors = self.logs[:, n_steps:] - _averages(starts, weight)
-            return round(np.mean(np.abs(errors - np.median(errors))), 9)
+            return round(float(np.mean(np.abs(errors - np.median(errors)))), 9)
 
         weight = min(WEIGHTS, key=loss)
         levels = _averages(starts, weight).ravel()
@@ -98,10 +86,5 @@ def _recent_logs(panel: Panel) -> Floats:
 
 def _averages(logs: Floats, weight: float) -> Floats:
     """Each row's moving average up to each column."""
-    return logs @ _averaging_matrix(logs.shape[1], weight)
-
-
-@cache
-def _averaging_matrix(n_periods: int, weight: float) -> Floats:
     # `ewm` is linear, so one call on the identity serves any number of series.
-    return pd.DataFrame(np.eye(n_periods)).ewm(alpha=weight).mean().to_numpy().T
+    return logs @ pd.DataFrame(np.eye(logs.shape[1])).ewm(alpha=weight).mean().to_numpy().T

@@ -3,11 +3,13 @@
 from itertools import pairwise
 
 import numpy as np
+from numpy.random import Generator
 from scipy.linalg import solve_triangular
 from scipy.optimize import minimize
 
 from .._arrays import Floats, Ints
 from ..panel import Panel
+from ..stats.classes import natural_cycle
 
 MIN_SERIES = 30
 REGULAR = 0.9  # a series counts if it is present this share as often as any
@@ -47,21 +49,15 @@ def shared_growth(panel: Panel) -> Floats:
     return shared * (1 - by_chance / squares if squares > by_chance else 0)
 
 
-def draw_factor(
-    growth: Floats,
-    usable: Ints,
-    cycle: int | None,
-    n_steps: int,
-    draws: int,
-    rng: np.random.Generator,
-) -> Floats:
+def draw_factor(growth: Floats, panel: Panel, n_steps: int, draws: int, rng: Generator) -> Floats:
     """Draws × steps of the log common factor, counted from its value in the last usable period.
 
     The factor follows a structural time series model: a random walk, plus passing shocks, plus a
-    fading trend, plus a pattern that repeats every `cycle` periods. The four variances are fitted
+    fading trend, plus a pattern over the panel's natural cycle. The four variances are fitted
     to `growth`, so a trend or a cycle goes on only as far as the past bears it out. After
     `FURTHEST` steps the factor stays where it is.
     """
+    usable, cycle = np.flatnonzero(~panel.missing), natural_cycle(panel.step)
     known = np.flatnonzero(~np.isnan(growth[usable[1:]]))[-FURTHEST:]
     past, n = growth[usable[known + 1]], len(known)
     future = np.zeros((draws, n_steps))
@@ -69,14 +65,11 @@ def draw_factor(
         return future
     ahead = usable[-1] + np.arange(min(n_steps, FURTHEST))
     starts, ends = np.r_[usable[known], ahead], np.r_[usable[known + 1], ahead + 1]
-    parts = (
-        _covariances(ends, ends, cycle)
-        - _covariances(ends, starts, cycle)
-        - _covariances(starts, ends, cycle)
-        + _covariances(starts, starts, cycle)
-    )
+    # The covariance of two growth rates follows from those of the sizes at their four ends.
+    pairs = (ends, ends), (ends, starts), (starts, ends), (starts, starts)
+    parts = np.tensordot([1, -1, -1, 1], [_covariances(*pair, cycle) for pair in pairs], 1)
 
-    def whitened(log_variances: Floats, stop: int | None) -> tuple[Floats, Floats]:
+    def whitened(log_variances: Floats, stop: int | None) -> tuple[np.ndarray, Floats]:
         """The Cholesky root of the covariance of growth, and the past's independent surprises."""
         root = np.linalg.cholesky(parts[:stop, :stop] @ np.exp(log_variances))
         return root, solve_triangular(root[:n, :n], past, lower=True, check_finite=False)
@@ -87,9 +80,8 @@ def draw_factor(
         return float(misfit + np.sum((log_variances - PRIOR_MEAN) ** 2) / (2 * PRIOR_SD**2))
 
     bounds = [(mean - 8, mean + 8) for mean in PRIOR_MEAN]
-    root, surprises = whitened(
-        minimize(minus_log_posterior, PRIOR_MEAN, bounds=bounds, tol=1e-3).x, None
-    )
+    best = minimize(minus_log_posterior, PRIOR_MEAN, bounds=bounds, tol=1e-3).x
+    root, surprises = whitened(best, None)
     fresh = rng.normal(0, np.sqrt(np.mean(surprises**2)), (draws, len(ahead)))
     future[:, : len(ahead)] = root[n:, :n] @ surprises + fresh @ root[n:, n:].T
     return future.cumsum(axis=1)

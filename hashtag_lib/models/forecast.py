@@ -86,8 +86,8 @@ def position(panel: Panel, name: str) -> int:
     raise InputError(f"No series is called {name!r} from {panel.span}.{hint}")
 
 
-def steps_needed(panel: Panel, horizon: int, draws: int) -> int:
-    """The horizon, plus any missing periods at the end of the panel."""
+def steps_needed(panel: Panel, horizon: int, draws: int, floor: float = 0) -> int:
+    """Check a request to a model fitted at `floor`. Missing last periods add to the horizon."""
     require_panel(panel)
     if not all(isinstance(count, int | np.integer) and count >= 1 for count in (horizon, draws)):
         raise InputError(f"horizon and draws are whole numbers from 1, not {horizon} and {draws}.")
@@ -96,11 +96,6 @@ def steps_needed(panel: Panel, horizon: int, draws: int) -> int:
             f"{panel.n_series:,} series × {horizon:,} periods × {draws:,} draws is over the limit "
             f"of {MAX_KEPT_SIZES // 2:,} sizes. Select fewer series or ask for fewer draws."
         )
-    return horizon + int(np.argmin(panel.missing[::-1]))
-
-
-def require_like_floor(panel: Panel, floor: float) -> None:
-    """Refuse a past that is on another scale than the one a model was fitted on."""
     last = panel.period == np.flatnonzero(~panel.missing)[-1]
     smallest = panel.sizes[last].min(initial=np.inf)
     if smallest < floor / 2:
@@ -108,12 +103,13 @@ def require_like_floor(panel: Panel, floor: float) -> None:
             f"The panel ends with a size of {smallest:g}, far below the floor of {floor:g} that "
             f"the model was fitted with. Use the same units, load with floor={floor:g}, or refit."
         )
+    return horizon + int(np.argmin(panel.missing[::-1]))
 
 
 def run_forward(process: Process, panel: Panel, horizon: int, draws: int, seed: Seed) -> Forecast:
     """Run the paper's process from the last usable period. A silent series starts at the floor."""
-    n_steps, floor = steps_needed(panel, horizon, draws), process.floor * process.unit
-    require_like_floor(panel, floor)
+    floor = process.floor * process.unit
+    n_steps = steps_needed(panel, horizon, draws, floor)
     last, seed = panel.period == np.flatnonzero(~panel.missing)[-1], whole_seed(seed)
     start = np.full((panel.n_series, draws), floor)
     start[panel.series[last]] = panel.sizes[last, None]
