@@ -62,7 +62,8 @@ def likely_breakouts(
     def nearness(part: Panel, targets: Floats, draws: int) -> Floats:
         """Series × draws: the peak of each path, as a share of the breakout size."""
         paths = model.forecast(part, horizon, draws, rng).draws
-        return np.delete(paths, list(skip), axis=1).max(axis=1) / targets[:, None]
+        paths[:, list(skip)] = 0
+        return paths.max(axis=1) / targets[:, None]
 
     watched, chance = np.ones(panel.n_series, bool), np.zeros(panel.n_series)
     if panel.n_series > CLOSELY_WATCHED:
