@@ -87,7 +87,7 @@ def histories(trials):
         steps = [int(found.step) for found in changed]
         rows[case] = {
             "Called a change": f"{len(changed) / trials:.0%}",
-            "Quartiles of its date": str(np.quantile(steps, [0.25, 0.75]).round()) if steps else "–",
+            "Date, quartiles": str(np.quantile(steps, [0.25, 0.75]).round()) if steps else "–",
         }
     return pd.DataFrame(rows).T.rename_axis(f"{LONG} periods")
 

@@ -25,6 +25,7 @@ end = None
 population = "persistent"  # or "all", or "cohort"
 seed = 0
 out = None  # a folder for figures and tables
+xmin = None  # where the first side's tail starts; by default at its 100th largest series
 other = None  # a second input to compare with
 other_where = None  # or a second group of rows, such as {"sex": "M"}
 other_start = None  # or a second window
