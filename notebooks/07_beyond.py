@@ -203,7 +203,7 @@ cases = breakout_reliability(panel, ahead, chosen.seed)
 
 bands = ["up to 2%", "2 to 5%", "5 to 10%", "10 to 20%", "20 to 40%", "over 40%"]
 given = pd.cut(cases["chance"], [-1, 0.02, 0.05, 0.1, 0.2, 0.4, 1], labels=bands)
-record = cases.groupby(given).agg(
+record = cases.groupby(given.rename("chance given")).agg(
     forecasts=("chance", "size"), expected=("chance", "sum"), observed=("broke out", "sum")
 )
 

@@ -59,3 +59,8 @@ def test_the_record_is_counted_by_ranking():
 def test_the_finding_says_how_far_the_chances_held(n_cases, came, caution):
     record = record_of([0.5] * n_cases, np.arange(n_cases) < came)
     assert caution in outlook(record.loc["0"], record, 7).caution
+
+
+def test_large_chances_that_fail_are_named_even_if_the_total_is_right():
+    record = record_of([0.8] * 50 + [0.01] * 5000, np.arange(5050) >= 4960)
+    assert "larger chances ran too high" in outlook(record.loc["0"], record, 7).caution

@@ -25,7 +25,6 @@ def outlook(likely: pd.DataFrame, past: pd.DataFrame, horizon: int) -> Finding:
         )
     expected, observed = past["chance"].sum(), past["broke out"].sum()
     test = f"Tried on earlier dates, it expected {expected:,.0f}, and {observed:,} came."
-    caution = "It knows of no coming event."
     if max(expected, observed) < FEWEST_BREAKOUTS:
         caution = "Those are too few to show whether its chances can be trusted."
     else:
@@ -35,9 +34,8 @@ def outlook(likely: pd.DataFrame, past: pd.DataFrame, horizon: int) -> Finding:
             f" Of its {listed:,} first choices {hits['memory model']:,} broke out, against "
             f"{hits.drop('memory model').max():,} for the better of two rankings by recent mean."
         )
-        if expected > NEAR_ENOUGH * observed or observed > NEAR_ENOUGH * expected:
-            way = "high" if expected > observed else "low"
-            caution = f"Its chances ran too {way} there, so use them only to rank series."
+        caution = _miss(past, "chances") or _miss(past[past["chance"] > 0.1], "larger chances")
+        caution = caution or "It knows of no coming event."
     numbers = {"breakouts_ahead": total, "breakouts_expected": expected}
     numbers["breakouts_observed"] = observed
     return Finding(
@@ -48,3 +46,12 @@ def outlook(likely: pd.DataFrame, past: pd.DataFrame, horizon: int) -> Finding:
         numbers=numbers,
         evidence=("likely_breakouts", "breakout_reliability", "breakout_rankings"),
     )
+
+
+def _miss(cases: pd.DataFrame, which: str) -> str:
+    """A warning if these chances were clearly too high or too low, and otherwise nothing."""
+    expected, observed = cases["chance"].sum(), cases["broke out"].sum()
+    if max(expected, observed) < max(FEWEST_BREAKOUTS, NEAR_ENOUGH * min(expected, observed)):
+        return ""
+    way = "high" if expected > observed else "low"
+    return f"Its {which} ran too {way} there, so use them only to rank series."
