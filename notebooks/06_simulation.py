@@ -38,7 +38,7 @@ from hashtag_lib.models.distribution import Distribution
 from hashtag_lib.models.exact_law import stationary_law
 from hashtag_lib.models.goodness_of_fit import against_shuffled
 from hashtag_lib.models.moments import moment_root
-from hashtag_lib.models.process import Process
+from hashtag_lib.models.process import Process, require_affordable
 from hashtag_lib.plots import simulation as draw
 from hashtag_lib.stats.curves import cumulative
 
@@ -216,10 +216,15 @@ study.figure(
 # four times as long as a trial needs to come within noise of the stationary law.
 
 # %%
-repeats = experiments.Simulations.of(
-    model, chosen.runs, chosen.n_series, chosen.n_steps, chosen.seed
-)
-band = repeats.quartiles(draw.grid(observed))
+steps = chosen.n_steps or experiments.steps_to_settle(model, chosen.seed)
+require_affordable(chosen.runs * chosen.n_series, steps)
+seeds = range(chosen.seed * chosen.runs, (chosen.seed + 1) * chosen.runs)  # none shared in a sweep
+finals = [model.simulate(chosen.n_series, steps, each) for each in seeds]
+
+grid = draw.grid(observed)
+curves = [Distribution.of(sizes, process.unit).ccdf(grid) for sizes in finals]
+quartiles = np.quantile(curves, [0.25, 0.5, 0.75], axis=0)
+band = pd.DataFrame(quartiles.T, grid, ["lower", "median", "upper"])
 roots = [moment_root(pool) for pool in intervals.pools(kept.steps)]
 
 # %%
@@ -228,7 +233,7 @@ study.figure(
     draw.simulations(observed, band, roots, intervals),
     "Fig. 6 of the paper. The share of sizes at or above x in the data, pooled over periods, and "
     f"at the end of {chosen.runs} runs of the model, each of {chosen.n_series:,} series over "
-    f"{repeats.n_steps:,} steps. Dashed slopes are the exponents α that solve ⟨b^α⟩ = 1 (Eq. 14) "
+    f"{steps:,} steps. Dashed slopes are the exponents α that solve ⟨b^α⟩ = 1 (Eq. 14) "
     "for the growth rates b of each size interval, or 0 where no positive α does.",
 )
 
@@ -258,6 +263,11 @@ for name, panel in [("True order", kept), ("Shuffled", shuffled)]:
 
 # %%
 tested = against_shuffled(kept, intervals.edges, chosen.lam, chosen.rounding, chosen.seed)
+by_order = pd.DataFrame(
+    [list(tested.scores), pd.DataFrame(tested.shuffled).median().tolist()],
+    pd.Index(["in their true order", "shuffled"], name="periods"),
+    ["KS", "tail gap", "trimmed gap", "trimmed gap, one interval"],
+)
 
 # %%
 SCORES = (
@@ -268,7 +278,7 @@ UNSETTLED = "A model that settles to no distribution is scored after 1,000 steps
 study.finding(words.fit(tested))
 study.table(
     "shuffled_fit",
-    tested.table,
+    by_order,
     f"The model's fit to the data, and its median fit to {len(tested.shuffled)} copies with their "
     f"periods shuffled. {SCORES} The trimmed gap also leaves out the top 1% of sizes. With one "
     f"interval, all sizes grow alike. {UNSETTLED}",
@@ -285,6 +295,7 @@ study.table(
 # %%
 divisions = experiments.divisions(kept, chosen.edges)
 divided = experiments.by_partition(kept, divisions, chosen.lam, chosen.rounding)
+laws = {name: each.stationary() for name, each in divided.models.items()}
 
 # %%
 study.table(
@@ -295,7 +306,7 @@ study.table(
 )
 study.figure(
     "fig8_divisions",
-    draw.variants(observed, divided.laws, intervals),
+    draw.variants(observed, laws, intervals),
     "Fig. 8 of the paper. The share of sizes at or above x in the data, and in the long run of the "
     "model under each division: division k has the first k size intervals, the last of them open. "
     "Divisions joined by = coincide. An unsettled one has no long run, and is shown after 1,000 "
@@ -314,8 +325,16 @@ study.finding(words.size_dependence(tested))
 # **The edges.** Powers of 4 are a convention. Here are other ways to cut the same sizes. Finer
 # ones tend to score better on the data that they were fitted to.
 
+
 # %%
-partitions = experiments.other_partitions(kept)
+def powers(factor, first=1):
+    count = np.log(kept.sizes.max() / kept.floor) / np.log(factor)
+    return list(kept.floor * first * factor ** np.arange(count + 1))
+
+
+partitions = {f"factors of {factor}": powers(factor) for factor in (2, 10, 32)}
+partitions["factors of 4, shifted"] = powers(4, first=2)
+partitions["7 equal shares"] = list(np.unique(np.quantile(kept.sizes, np.arange(7) / 7)))
 others = experiments.by_partition(kept, partitions, chosen.lam, chosen.rounding)
 
 # %%
@@ -328,7 +347,10 @@ study.table("partitions", others.table, f"The model under other size intervals. 
 # reach.
 
 # %%
-over_seeds = repeats.scores(kept).quantile([0, 0.5, 1])
+to_data = [Distribution.of(sizes, process.unit).ks(kept.sizes) for sizes in finals]
+to_law = [model.stationary().ks(sizes) for sizes in finals]
+by_seed = pd.DataFrame({"KS to data": to_data, "KS to the model's law": to_law})
+over_seeds = by_seed.quantile([0, 0.5, 1])
 over_seeds.index = pd.Index(["nearest", "median", "furthest"], name="run")
 
 # %%
@@ -338,7 +360,7 @@ study.table(
     "The KS distance, or largest gap in P(X ≥ x), from the simulated runs to the data and to the "
     "model's own long-run distribution.",
 )
-study.finding(words.seeds(repeats, kept))
+study.finding(words.seeds(by_seed, chosen.n_series, steps, process.has_stationary_law))
 
 # %% [markdown]
 # **The rounding.** Rounding down takes up to half a unit from a series at each step on average, and
@@ -347,7 +369,9 @@ study.finding(words.seeds(repeats, kept))
 # something to the rule and not only to the data.
 
 # %%
-rounded = experiments.by_rounding(kept, intervals.edges, chosen.lam).table.drop(columns="edges")
+rules = "down", "nearest", "random"
+by_rule = {rule: hl.GrowthModel.fit(kept, intervals.edges, chosen.lam, rule) for rule in rules}
+rounded = experiments.Variants.scored(by_rule, kept, "rounding").table.drop(columns="edges")
 
 # %%
 study.table("rounding", rounded, f"The model under each rule for making a size whole. {SCORES}")

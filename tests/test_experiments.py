@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -42,38 +43,41 @@ def test_edges_below_the_floor_make_divisions_coincide():
 
 def test_the_band_is_the_binomial_spread_of_independent_runs(bent):
     model = hl.GrowthModel.fit(bent, [1, 64])
-    runs = experiments.Simulations.of(model, runs=120, n_series=500, n_steps=1500, seed=0)
+    runs = np.array([model.simulate(500, 1500, seed) for seed in range(120)])
     exact = stats.binom.ppf([0.25, 0.5, 0.75], 500, model.stationary().ccdf(100)) / 500
-    assert runs.quartiles(np.array([100.0])).iloc[0].tolist() == pytest.approx(exact, abs=0.006)
-    assert not set(runs.seeds) & set(experiments.Simulations.of(model, 120, 1, 1, seed=1).seeds)
+    quartiles = np.quantile((runs >= 100).mean(axis=1), [0.25, 0.5, 0.75])
+    assert quartiles == pytest.approx(exact, abs=0.006)
 
 
 @pytest.mark.parametrize(("alpha", "s"), [(1.5, 0.4), (1, 0.15)])
 def test_by_default_runs_last_until_their_start_is_forgotten(bent, alpha, s):
     model = replace(hl.GrowthModel.fit(bent, lam=6), process=process_with([1], [alpha], s))
-    runs = experiments.Simulations.of(model, runs=4)
-    assert runs.settled and runs.n_steps < 200_000
-    assert model.stationary().ks(runs.sizes) < 0.012
-    assert model.stationary().tail_gap(runs.sizes) < 0.12
-    assert not experiments.Simulations.of(model, runs=4, n_steps=runs.n_steps // 32).settled
+    law, n_steps = model.stationary(), experiments.steps_to_settle(model)
+    sizes = model.simulate(23_000, n_steps, seed=1)
+    assert n_steps < 200_000
+    assert law.ks(sizes) < 0.012
+    assert law.tail_gap(sizes) < 0.12
+    assert law.ks(model.simulate(n_steps=n_steps // 32)) > 0.03
 
 
-def test_a_model_with_no_stationary_law_is_not_run_for_long_and_never_settles():
+def test_a_model_with_no_stationary_law_is_not_run_for_long():
     panel = hl.Panel.from_matrix(np.tile(2.0 ** np.arange(4), (40, 1)))
-    runs = experiments.Simulations.of(hl.GrowthModel.fit(panel), runs=2, n_series=50)
-    assert (runs.n_steps, runs.settled) == (1000, False)
-    assert "not settled" in words.seeds(runs, panel).caution
+    assert experiments.steps_to_settle(hl.GrowthModel.fit(panel)) == 1000
 
 
-@pytest.mark.parametrize("job", [(10**4, 10**7, 1), (10**4, 5805, 10**8), (0, 10, 10)])
-def test_runs_are_limited_all_together(bent, job):
-    with pytest.raises(hl.InputError):
-        experiments.Simulations.of(hl.GrowthModel.fit(bent, lam=1), *job)
+@pytest.mark.parametrize(
+    ("to_law", "has_law", "settled"),
+    [(0.01, True, True), (0.05, True, False), (0.01, False, False)],
+)
+def test_runs_that_have_not_settled_say_so(to_law, has_law, settled):
+    scores = pd.DataFrame({"KS to data": [0.1, 0.2], "KS to the model's law": to_law})
+    assert ("not settled" in words.seeds(scores, 5805, 500, has_law).caution) != settled
 
 
 def test_lines_that_coincide_share_a_label(bent):
     found = experiments.by_partition(bent, {f"division {k}": [1, 64][:k] for k in (1, 2, 3)})
-    ax = variants(cumulative(bent.sizes), found.laws, found.models["division 2"].intervals)
+    laws = {name: model.stationary() for name, model in found.models.items()}
+    ax = variants(cumulative(bent.sizes), laws, found.models["division 2"].intervals)
     labels = ax.get_legend_handles_labels()[1]
     assert "Division 2 = 3" in labels
     assert len(labels) == len(ax.lines)

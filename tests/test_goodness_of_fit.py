@@ -17,7 +17,7 @@ def planted():
 
 
 def test_the_paper_s_own_dynamics_beat_their_shuffles(planted):
-    assert (len(planted.shuffled), planted.fit_as_well) == (19, 0)
+    assert (len(planted.shuffled), planted.fit_p) == (19, 0.05)
     fit = words.fit(planted)
     assert (fit.verdict, fit.topic, fit.numbers["fit_p"]) == ("yes", "fit", 0.05)
     assert "This fit beats" in fit.test
@@ -64,7 +64,6 @@ def test_size_dependence_must_help_and_by_more_than_in_the_shuffles(
 def test_a_shuffle_that_nearly_matches_counts_against_the_claim(planted):
     shuffled = [Scores(0.03, 0.2, 0.2, 2.0)] * 18 + [Scores(0.03, 0.2, 0.105, 2.0)]
     found = replace(planted, scores=Scores(0.01, 0.1, 0.1, 2.0), shuffled=shuffled)
-    assert (found.fit_as_well, found.gain_as_much) == (1, 1)
     assert found.fit_p == found.gain_p == 0.1
 
 

@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
+from statistics import median
 from typing import TYPE_CHECKING
 
 from ..stats.shuffles import LEVEL, MIN_PERIODS
 from .record import Finding, Verdict, p_text
 
 if TYPE_CHECKING:
-    from ..models.experiments import Simulations
+    import pandas as pd
+
     from ..models.goodness_of_fit import GoodnessOfFit
-    from ..panel import Panel
 
 CLOSE_KS, ROUGH_KS = 0.05, 0.1
 KS_BY_CHANCE = 1.36  # over √n, for n series: sampling alone passes it one time in 20
+SETTLED_KS = 1.63  # the same, one time in 100
 CLOSE_TAIL_GAP = 0.3  # a factor of 2
 HELPS = 1.5  # size dependence must make the gap this many times smaller
 # Measured for both tests by benchmarks/calibration_fit.py.
 POWER = (
-    "The test is weak on small data: it finds a true model 19 times in 20 with 5,805 series over "
-    "29 periods, and half the time with 500."
+    "The test is weak on small data: it finds a true model 9 times in 10 with 5,805 series over "
+    "29 periods, and about half the time with 500."
 )
 
 _TOO_SLOW = "Sizes move too slowly for the model's distribution to be solved reliably."
@@ -83,8 +85,8 @@ def size_dependence(found: GoodnessOfFit) -> Finding:
         return finding(f"{claim}: no clear gain.", "no")
 
     test = (
-        f"Of {len(found.shuffled)} copies of the data with their periods shuffled, which have no "
-        f"dynamics, {found.gain_as_much or 'none'} gained about as much or more ({p_text(p)})."
+        f"It was set against the gain in {len(found.shuffled)} copies of the data with their "
+        f"periods shuffled, which have no dynamics ({p_text(p)})."
     )
     caution = "A model in which all sizes grow alike fails on almost any data."
     if p <= LEVEL:
@@ -95,21 +97,22 @@ def size_dependence(found: GoodnessOfFit) -> Finding:
     return finding(claim, "partly", test, caution)
 
 
-def seeds(simulations: Simulations, panel: Panel) -> Finding:
-    """How much one run of Algorithm 1 differs from the next."""
-    distances = simulations.scores(panel)["KS to data"]
+def seeds(scores: pd.DataFrame, n_series: int, n_steps: int, has_law: bool) -> Finding:
+    """How much runs differ, given each one's "KS to data" and "KS to the model's law"."""
+    distances = scores["KS to data"]
+    settled = scores["KS to the model's law"].median() < SETTLED_KS / n_series**0.5
     claim = (
-        f"The median of {len(distances)} runs of {simulations.n_steps:,} steps ends at a KS "
+        f"The median of {len(distances)} runs of {n_steps:,} steps ends at a KS "
         f"distance of {distances.median():.3f} from the data, where 0 is a perfect match and 1 no "
         f"overlap. The nearest run is at {distances.min():.3f} and the furthest at "
         f"{distances.max():.3f}."
     )
-    caution = "" if simulations.settled else "The runs have not settled, and depend on their start."
+    caution = "" if has_law and settled else "The runs have not settled, and depend on their start."
     return Finding(
         "How much does a simulation owe to chance?",
         claim,
         caution=caution,
-        numbers={"run_ks": distances.median(), "run_steps": simulations.n_steps},
+        numbers={"run_ks": distances.median(), "run_steps": n_steps},
         evidence=("seeds", "fig6_simulation"),
         topic="seeds",
     )
@@ -132,13 +135,13 @@ def _against_shuffles(found: GoodnessOfFit) -> str:
     if not found.shuffled:
         return ""
     outcome = "beats" if found.fit_p <= LEVEL else "does not beat"
-    typical = found.table.loc["shuffled"]
+    gap = median(each.gap for each in found.shuffled)
+    ks = median(each.ks for each in found.shuffled)
     return (
-        f"This fit {outcome} the fit to the same data without dynamics, their periods shuffled. "
-        f"The largest sizes apart, it is off by {_factor(found.scores.gap)} and that one by "
-        f"{_factor(typical['trimmed gap'])} ({found.fit_as_well} of {len(found.shuffled)} shuffles "
-        f"fit about as well or better, {p_text(found.fit_p)}; their KS distance is "
-        f"{typical['KS']:.3f})."
+        f"This fit {outcome} the fit to the same data without dynamics, their periods shuffled "
+        f"({p_text(found.fit_p)}, from {len(found.shuffled)} shuffles). The largest sizes apart, "
+        f"it is off by {_factor(found.scores.gap)} and that one, whose KS distance is {ks:.3f}, by "
+        f"{_factor(gap)}."
     )
 
 

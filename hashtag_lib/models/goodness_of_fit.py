@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from .._seeds import Seed, whole_seed
 from ..panel import Panel
@@ -51,16 +50,6 @@ class GoodnessOfFit:
     shuffled: list[Scores]
 
     @property
-    def fit_as_well(self) -> int:
-        """The number of shuffles that the model fits as well as the data, to within 10%."""
-        return sum(each.gap <= self.scores.gap * MARGIN for each in self.shuffled)
-
-    @property
-    def gain_as_much(self) -> int:
-        """The number of shuffles in which size dependence helps as much, to within 10%."""
-        return sum(each.gain >= self.scores.gain / MARGIN for each in self.shuffled)
-
-    @property
     def fit_p(self) -> float:
         """The p-value of the claim that the true order fits better."""
         return shuffle_p(-self.scores.gap * MARGIN, [-each.gap for each in self.shuffled])
@@ -69,15 +58,6 @@ class GoodnessOfFit:
     def gain_p(self) -> float:
         """The p-value of the claim that size dependence helps more in the true order."""
         return shuffle_p(self.scores.gain / MARGIN, [each.gain for each in self.shuffled])
-
-    @property
-    def table(self) -> pd.DataFrame:
-        """The scores of the data, and the median scores of the shuffles."""
-        rows = {"in their true order": self.scores}
-        if self.shuffled:
-            rows["shuffled"] = Scores(*np.median(self.shuffled, axis=0))
-        columns = ["KS", "tail gap", "trimmed gap", "trimmed gap, one interval"]
-        return pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="periods"), columns)
 
 
 def against_shuffled(
@@ -112,8 +92,9 @@ def against_shuffled(
         if len(shuffled.steps.before):  # a sparse panel may lose every pair of adjacent periods
             refitted = GrowthModel.fit(shuffled, edges, lam, rounding)
             found.shuffled.append(_scores(refitted, shuffled, lam))
-        if len(found.shuffled) >= FEWEST_SHUFFLES and found.fit_as_well and found.gain_as_much:
-            break
+        n = len(found.shuffled)
+        if n >= FEWEST_SHUFFLES and min(found.fit_p, found.gain_p) > 1 / (n + 1):
+            break  # each claim has met its match
     return found
 
 

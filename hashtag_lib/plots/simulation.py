@@ -51,9 +51,10 @@ def simulations(
     intervals: Intervals,
     ax: Axes | None = None,
 ) -> Axes:
-    """Fig. 6: the data, the `band` of `Simulations.quartiles`, and Eq. 14's slope in each interval.
+    """Fig. 6: the data, the quartiles of simulated runs, and Eq. 14's slope in each interval.
 
-    A slope is drawn flat where its root in `alphas` is not positive.
+    `band` has the columns lower, median and upper, and the sizes as its index. A slope is drawn
+    flat where its root in `alphas` is not positive.
     """
     ax = curve(data, ax, label="Data")
     band = band[band["upper"] > 0]
