@@ -100,7 +100,10 @@ shares = by_set({name: card.shares for name, card in cards.items()})
 shares.loc["mean"] = shares.mean()
 
 # %%
-caption = "The share of facts about later periods that each model and each control gets."
+caption = (
+    "The share of facts about later periods that each model and each control gets. The balanced "
+    "model keeps the distribution of sizes by construction, so those facts are no credit to it."
+)
 study.figure("other_data", draw.shares(shares), caption, stamp=False)
 study.table("other_data", shares, caption, digits=2)
 
