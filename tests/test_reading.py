@@ -191,6 +191,24 @@ def test_other_platforms(saved, source):
     assert (totals(panel), panel.labels) == ({"café": 1, "tea": 1}, ["2024-03-01"])
 
 
+def test_tiktoks_own_list_beats_its_text(saved):
+    rows = f"""1,a #b#c,{NOON},"['b', 'c']"\n2,,{NOON},['d']\n3,#b#e,{NOON},[]\n"""
+    path = saved("a.csv", "id,video_description,create_time,hashtag_names\n" + rows)
+    assert totals(hl.load(path)) == {"b": 2, "c": 1, "d": 1, "e": 1}
+
+
+def test_a_column_of_tags_beside_a_text_has_two_readings():
+    asked = pd.DataFrame({"date": "2024-03-01", "tags": ["c#|.net"], "body": "an #include"})
+    readings = [list(hl.load(asked, **option).names) for option in offered(asked)]
+    assert readings == [[".net", "c#"], ["include"]]
+
+
+def test_a_population_is_the_size_only_when_alone():
+    table = pd.DataFrame({"location": "A", "year": [2020, 2021], "population": 5})
+    assert hl.load(table).sizes.tolist() == [5, 5]
+    assert {"count_column": "cases"} in offered(table.assign(cases=1))
+
+
 def test_a_dump_of_reddit(saved):
     posts = [
         {"id": i, "subreddit": "AskTea", "created_utc": str(NOON), "body": "#Edit"} for i in "aab"

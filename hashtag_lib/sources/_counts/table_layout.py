@@ -82,7 +82,10 @@ def _long(table: Table, time: str | None) -> CountLayout:
     numbers = [table.columns[at] for at in spare if table.holds_numbers(at)]
     words = [table.columns[at] for at in spare if not table.holds_numbers(at)]
     sizes = [name for name in numbers if plain(name) in NAMES["count"]]
-    sizes = [name for name in sizes if plain(name) != "total"] or sizes
+    # Beside other numbers, these two are mostly there to divide by.
+    chief = [name for name in sizes if plain(name) not in ("total", "population")]
+    sizes = chief or (numbers if sizes else [])
+    sizes = [name for name in sizes if not is_id(name)]
     count = sizes[0] if len(sizes) == 1 and not options.count_column else table.find("count")
     tags = _named_tags(table, [table.columns[at] for at in spare])
     others = [name for name in words or numbers if name != count]
@@ -157,7 +160,7 @@ def _row_per_period(table: Table, time: str | None) -> CountLayout | None:
         return layout if series else None
 
     periods = list(zip(*(table.sample[columns.index(name)] for name in parts), strict=True))
-    repeats = len(set(periods)) < 0.6 * len(periods)
+    repeats = len(set(periods)) < len(periods) and options.duplicates == "refuse"
     has_tags = _named_tags(table, [columns[at] for at in words])
     has_ids = any(is_id(columns[at]) for at in spare)
     has_count = any(plain(columns[at]) in NAMES["count"] for at in series)

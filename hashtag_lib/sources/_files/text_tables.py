@@ -130,7 +130,7 @@ def open_text(workspace: Workspace, file: File) -> TextTable | None:
     rows, at = heads[separator], headers[separator][1]
     if re.search(rf'[{separator}] +"[^"]*" *([{separator}]|\r|\n)', head):
         # Arrow would take a quote after a space for text.
-        spaced = f'([{separator}]) +"'.encode()
+        spaced = rf'([{separator}]) +"(?!"[^{separator}\r\n])'.encode()
         workspace.rewrite(file, re.sub(spaced, rb'\1"', file.path.read_bytes()))
     if _lacks_corner(rows):
         return TextTable(workspace, (file,), ("", *rows[0]), separator, 1)

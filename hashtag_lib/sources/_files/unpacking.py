@@ -51,7 +51,8 @@ def unpacked(workspace: Workspace, paths: Sequence[Path]) -> list[File]:
                 if is_archive and (path.parent / member.name.rpartition("/")[2]) in paths:
                     member.passed_over = "also there unpacked"
         except (*_DAMAGED, EOFError) as error:
-            raise InputError(f"{file.name} cannot be unpacked: {error}.") from None
+            remedy = "If it is whole, unpack it with the program that made it."
+            raise InputError(f"{file.name} cannot be unpacked: {error}. {remedy}") from None
     return files
 
 

@@ -6,7 +6,7 @@ from inspect import signature
 from itertools import islice
 
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook
 
 from ...errors import InputError
 from .column_names import BLANK, NAMES, plain
@@ -36,12 +36,11 @@ def open_sheet(workspace: Workspace, file: File) -> SheetTable | None:
 
 def _rows(workspace: Workspace, file: File, counted: int | None = None) -> Iterator[Row]:
     """The rows of the chosen sheet. `counted` is the column of sizes or posts, if known."""
+    merges = suffix(file.name) != ".ods"
     try:
         with file.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
-            merges = _known_to(
-                book.get_sheet_by_name, load_merged_cells=suffix(file.name) != ".ods"
-            )
-            sheets = {name: book.get_sheet_by_name(name, **merges) for name in book.sheet_names}
+            loading = _known_to(book.get_sheet_by_name, load_merged_cells=merges)
+            sheets = {name: book.get_sheet_by_name(name, **loading) for name in book.sheet_names}
     except CalamineError as error:
         raise InputError(f"{file.name} is not a whole workbook: {error}.") from None
     wanted = workspace.options.sheet
@@ -55,7 +54,7 @@ def _rows(workspace: Workspace, file: File, counted: int | None = None) -> Itera
     for name in chosen:
         errors = _known_to(sheets[name].to_python, preserve_errors=True)
         rows: list[list] = sheets[name].to_python(skip_empty_area=False, **errors)
-        _unmerge(rows, sheets[name], counted)
+        _unmerge(rows, (merges and sheets[name].merged_cell_ranges) or [], counted)
         for row in rows:
             yield [_typed(cell) if type(cell) is float else str(cell) for cell in row]
 
@@ -65,13 +64,13 @@ def _known_to(method: Callable, **arguments: bool) -> dict[str, bool]:
     return {name: arguments[name] for name in arguments if name in signature(method).parameters}
 
 
-def _unmerge(rows: list[list], sheet: CalamineSheet, counted: int | None) -> None:
+def _unmerge(rows: list[list], merged: list, counted: int | None) -> None:
     """Copy each merged cell down its rows, but for rows that only continue the one above.
 
     Those have no cell of their own, or share the size or post in the column `counted`.
     """
     above: dict[int, dict[int, object]] = defaultdict(dict)
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or []:
+    for (top, left), (bottom, right) in merged:
         for at in range(top + 1, min(bottom + 1, len(rows))):
             if left == right < len(rows[0]):
                 above[at][left] = rows[top][left]

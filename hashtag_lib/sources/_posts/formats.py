@@ -262,13 +262,7 @@ FORMATS = (
         tags=_bluesky_tags("post.record", "record"),
         repost=_FEED_REPOST,
     ),
-    Format(
-        "TikTok",
-        "instagram",
-        marks="{video_description|hashtag_names} {create_time}",
-        text="{video_description}",
-        tags="nullif({hashtag_names[*]}, [])",
-    ),
+    Format("TikTok", "instagram", "{video_description} {create_time}", text="{video_description}"),
     Format("TikTok", "instagram", marks="{desc} {createTime}", text="{desc}"),
     Format("TikTok", "instagram", marks="{video_id} {parent_comment_id} {text}", comments=True),
     Format(

@@ -6,7 +6,6 @@ from dataclasses import replace
 import regex
 
 from ...errors import InputError
-from ...reading import listed
 from .._files.column_names import HASHTAG_LISTS, NAMES, is_id, plain
 from .._files.table import Table
 from .._periods.time_columns import with_parts
@@ -45,7 +44,9 @@ def look(table: Table) -> PostLayout | None:
     if options.tag_column or not has_text:
         return _by_column(layout, has_text)
     _require(layout, "time")
-    return layout if form.name and form.platform else _by_text(layout)
+    if form.platform is None or not form.name:
+        layout = _with_grammar(layout)
+    return _with_listed_tags(layout)
 
 
 def _has_text(table: Table) -> bool:
@@ -109,23 +110,30 @@ def _has_other_reading(table: Table, tags: str) -> bool:
     )
 
 
-def _by_text(layout: PostLayout) -> PostLayout:
-    """Posts in a table of no known format, whose grammar the first posts show."""
-    table, options = layout.table, layout.table.workspace.options
-    files = range(0, len(table.files), -(-len(table.files) // MOST_FILES))
-    votes = {} if options.platform else {at: _votes(layout, at) for at in files}
-    total = sum(votes.values(), Counter())
-    column = None if options.text_column or options.platform else table.usual(*HASHTAG_LISTS)
-    if column and 2 * total["closed"] <= total.total() and _has_words(table, column):
-        tags = look_at_tags(table, column)
-        form = replace(layout.form, platform="twitter", tags=f"nullif({tags.sql}, [])")
-        layout = PostLayout(table, form, layout.roles | {"tag": tags.field}, tags)
-    else:
-        platform = options.platform or _platform(table, votes)
-        layout = replace(layout, form=replace(layout.form, platform=platform))
-    if layout.form.platform == "twitter":
-        return replace(layout, form=replace(layout.form, repost=PLAIN_RETWEET))
-    return layout
+def _with_grammar(layout: PostLayout) -> PostLayout:
+    """For a table of no known format, the grammar that the first posts of its files show."""
+    table, platform = layout.table, layout.form.platform
+    if platform is None:
+        files = range(0, len(table.files), -(-len(table.files) // MOST_FILES))
+        platform = _platform(table, {at: _votes(layout, at) for at in files})
+    repost = PLAIN_RETWEET if platform == "twitter" else layout.form.repost
+    return replace(layout, form=replace(layout.form, platform=platform, repost=repost))
+
+
+def _with_listed_tags(layout: PostLayout) -> PostLayout:
+    """A column such as "hashtags" is the platform's own list, and beats any grammar of ours."""
+    column = _listed_tags(layout.table)
+    if column is None or layout.form.platform == "weibo" or layout.form.tags != "NULL":
+        return layout
+    tags = look_at_tags(layout.table, column)
+    form = replace(layout.form, tags=f"nullif({tags.sql}, [])")
+    return PostLayout(layout.table, form, layout.roles | {"tag": tags.field}, tags)
+
+
+def _listed_tags(table: Table) -> str | None:
+    options, column = table.workspace.options, table.usual(*HASHTAG_LISTS)
+    usable = column and _has_words(table, column)
+    return column if usable and not (options.text_column or options.platform) else None
 
 
 def _has_words(table: Table, field: str) -> bool:
@@ -157,11 +165,16 @@ def _platform(table: Table, votes: dict[int, Counter[str]]) -> str:
             f"{table.files[closed[True]].name} writes #tag#, and {table.files[closed[False]].name} "
             'writes #tag. Load them apart, or set platform="weibo" or platform="twitter".'
         )
-    if not total and (names := [name for name in table.fields if plain(name) in NAMES["tag"]]):
-        choices = listed(f"tag_column={name!r}" for name in names)
-        raise InputError(f"The posts in {table.files[0].name} have no hashtags. Set {choices}.")
-    if total["closed"] >= 2 / 3 * total.total():
+    if _listed_tags(table) and 2 * total["closed"] <= total.total():
+        return "twitter"
+    if total["closed"] >= 2 / 3 * total.total() > 0:
         return "weibo"
+    other = table.usual("tags") if total else table.usual(*NAMES["tag"])
+    if other and _has_words(table, other) and not table.workspace.options.text_column:
+        raise InputError(
+            f"In {table.files[0].name}, the tags could be those in the column {other!r} or those "
+            f"in the text. Set tag_column={other!r} or text_column={table.find('text')!r}."
+        )
     if total["closed"] <= total.total() / 3 and total["glued"] <= GLUED * total.total():
         return "twitter"
     raise InputError(
