@@ -74,8 +74,8 @@ def _filter(value: Any) -> dict[str, tuple[str, ...]]:
         with suppress(yaml.YAMLError):
             value = yaml.load(value, yaml.BaseLoader)  # which leaves 007 and NO as they are
     elif isinstance(value, str) and "=" in value:
-        column, _, cells = value.partition("=")
-        value = {column.strip(): cells.strip()}
+        column, _, cell = value.partition("=")
+        value = {column.strip(): cell.strip()}
     if not isinstance(value, Mapping):
         raise ValueError
     wanted = {str(column): _items(cells, str) for column, cells in value.items()}

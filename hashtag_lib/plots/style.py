@@ -237,7 +237,7 @@ def render(figure: Figure, formats: Sequence[str]) -> dict[str, bytes]:
 
 
 @contextmanager
-def _settings(settings: dict[str, Any]) -> Iterator[None]:
+def _settings(settings: dict[Any, Any]) -> Iterator[None]:
     # Matplotlib's own rc_context would also undo what a notebook's backend sets as it loads.
     before = {name: plt.rcParams[name] for name in settings}
     plt.rcParams.update(settings)

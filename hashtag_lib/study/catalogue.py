@@ -85,7 +85,7 @@ def _edits(cell: str, path: Path) -> dict[str, Any]:
 def settle(notebooks: Sequence[Notebook], given: Mapping[str, Any]) -> dict[str, Any]:
     """`given`, and what any of the parameters cells says about the data, which all share."""
     shared: dict[str, Any] = {}
-    setter = {}
+    setter: dict[str, str] = {}
     for notebook in notebooks:
         for name, value in notebook.edits.items():
             if name in SHARED and name not in given:

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import KernelManager
@@ -51,7 +52,7 @@ class Kernel:
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
         )
-        self.client = self.manager.client()
+        self.client: Any = self.manager.client()
         self.client.allow_stdin = False
         self._connected = False
 
@@ -62,7 +63,7 @@ class Kernel:
             run_sync(self.client.wait_for_ready)(timeout=START_SECONDS)
             self._connected = True
         code = f"import {_INSIDE}; {_INSIDE}.clear({str(folder or self._folder.name)!r})"
-        reply = run_sync(self.client.execute_interactive)(
+        reply: Any = run_sync(self.client.execute_interactive)(
             code, silent=True, output_hook=lambda _: None, timeout=START_SECONDS
         )
         if reply["content"]["status"] != "ok":
