@@ -28,39 +28,22 @@ def halves(panel):
     return panel.between(0, 14), panel.between(15, 29)
 
 
-def tail(kept):
-    return hl.fit_power_law(kept.sizes, 100, groups=kept.series)
-
-
 # Each takes all the series, and those present in every period.
 FEATURES = {
-    "`extract_hashtags`, a post for each series": lambda p, k: [
-        hl.extract_hashtags(f"今天 #{name}# 真不错") for name in p.names
-    ],
     "`classify`": lambda p, k: call("stats.classes.classify", k),
     "`fit_power_law`, with its interval and p-value": lambda p, k: (
-        (fit := tail(k)).interval(),
+        (fit := hl.fit_power_law(k)).interval(),
         fit.p_value(),
     ),
-    "`compare_rivals`": lambda p, k: call("stats.rivals.compare_rivals", tail(k), k.period),
-    "`smooth_exponent`": lambda p, k: call("stats.exponents.smooth_exponent", k),
-    "`fit_laplace`": lambda p, k: call("stats.laplace.fit_laplace", k.steps),
     "`by_size`": lambda p, k: call("stats.growth.by_size", k.steps, hl.Intervals.fit(k)),
-    "Table 1": lambda p, k: call(
-        "models.predictions.predicted_and_measured", k, hl.Intervals.fit(k)
-    ),
-    "`GrowthModel`, fitted and solved": lambda p, k: hl.GrowthModel.fit(k).stationary(),
-    "`simulate`, 200,000 steps": lambda p, k: hl.GrowthModel.fit(k).simulate(k.n_series),
-    "`check_assumptions`": lambda p, k: call("models.checks.check_assumptions", p, k),
-    "`BalancedModel`, fitted and solved": lambda p, k: hl.BalancedModel.fit(k).stationary(),
-    "`MemoryModel`, fitted": lambda p, k: hl.MemoryModel.fit(p),
-    "`MemoryModel`, fitted, and `forecast`": lambda p, k: hl.MemoryModel.fit(p).forecast(k),
-    "`backtest`": lambda p, k: call("models.backtest.backtest", p),
-    "`compare_laws`, 5 splits": lambda p, k: call("models.comparison.compare_laws", k, splits=5),
-    "`compare_activity`": lambda p, k: call("models.comparison.compare_activity", p),
-    "`compare`, normalised": lambda p, k: hl.compare(*halves(p), normalise=True),
-    "`robustness`": lambda p, k: call("models.robustness.robustness", p, p, halves(p)),
+    "`asymmetry`": lambda p, k: call("stats.asymmetry.asymmetry", k),
     "`placebo`": lambda p, k: call("models.placebo.placebo", k, hl.Intervals.fit(k)),
+    "`GrowthModel`, fitted and solved": lambda p, k: hl.GrowthModel.fit(k).stationary(),
+    "`MemoryModel`, fitted, and `forecast`": lambda p, k: hl.MemoryModel.fit(p).forecast(k),
+    "`scorecard`, two models": lambda p, k: hl.scorecard(p, [hl.GrowthModel, hl.MemoryModel]),
+    "`backtest`": lambda p, k: call("models.backtest.backtest", p),
+    "`compare`": lambda p, k: hl.compare(*halves(p)),
+    "`robustness`": lambda p, k: call("models.robustness.robustness", p, p, halves(p)),
 }
 
 

@@ -81,7 +81,7 @@ def test_a_table_is_shown_rounded_with_each_interval_beside_its_estimate():
     columns = {"x": [1.234, -0.001], "x_low": [1, None], "x_high": [float("inf"), None]}
     views = table_views(pd.DataFrame(columns, pd.Index(["<b>", "c"], name="tag")), digits=2)
     assert [" ".join(line.split()) for line in views["text/plain"].splitlines()] == [
-        "tag x",
+        "Tag x",
         "<b> 1.23 (1.00 to ∞)",
         "c 0.00",
     ]

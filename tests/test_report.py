@@ -101,7 +101,7 @@ def test_methods_hold_the_runs_numbers_and_no_step_that_was_not_run(results):
 
 def test_numbers_have_sensible_digits_and_no_p_is_zero():
     table = pd.DataFrame({"x": [1234.567, 0.126], "p": [1e-5, 0.004], "n": [1996, 25000]})
-    assert Grid.of(table, 2).rows == [["1,235", "< 0.001", "1996"], ["0.13", "0.004", "25,000"]]
+    assert Grid.of(table, 2).rows == [["1,235", "< 0.001", "1,996"], ["0.13", "0.004", "25,000"]]
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on the PATH")

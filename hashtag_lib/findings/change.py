@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from ..status import Status
-from .record import Finding, Verdict, p_text
+from .record import Finding, Verdict, in_words, p_text
 
 if TYPE_CHECKING:
     from ..models.robustness import Robustness
@@ -144,7 +144,7 @@ def trend_table(trend: pd.DataFrame) -> pd.DataFrame:
     headings = {"alpha": "α", "alpha_low": "α_low", "alpha_high": "α_high"}
     headings |= {"xmin": "Tail's start", "alpha_status": "Status"}
     table = trend[list(headings)].rename(columns=headings)
-    return table.rename_axis(["From", "To"]).reset_index()
+    return table.rename_axis(["From", "To"])
 
 
 def _may_be_more_series(change: Change) -> bool:
@@ -261,14 +261,14 @@ def other_choices(result: Robustness) -> Finding:
     )
     sentences = []
     if len(held):
-        sentences.append(f"These stand under every choice tried: {_listed(list(held['claim']))}.")
+        sentences.append(f"These stand under every choice tried: {in_words(list(held['claim']))}.")
     for measure, row in upset.iterrows():
         sentences.append(
             f"The finding on {SUBJECTS[str(measure)]} depends on the choice ({row['upset by']}): "
             f"one gives as little as {row['lowest']:z.2f}, another as much as {row['highest']:.2f}."
         )
     if len(unjudged):
-        sentences.append(f"There is too little data on {_listed(list(unjudged['claim']))}.")
+        sentences.append(f"There is too little data on {in_words(list(unjudged['claim']))}.")
     verdict: Verdict = "yes" if len(held) else "unclear"
     if len(upset):
         verdict = "partly" if len(held) else "no"
@@ -281,10 +281,6 @@ def other_choices(result: Robustness) -> Finding:
         "Standing means only that no choice moved it clearly beyond its own uncertainty.",
         evidence=("robustness", "conclusions"),
     )
-
-
-def _listed(claims: list[str]) -> str:
-    return claims[0] if len(claims) == 1 else f"{', '.join(claims[:-1])} and {claims[-1]}"
 
 
 def _ratio(ratio: float) -> str:

@@ -21,7 +21,10 @@ def data(window: "Panel", whole: "Panel", population: str = "persistent") -> Fin
     name = f"{source.title}, which is synthetic," if source.synthetic else source.title
     chosen = _POPULATIONS[population].format(persistent=f"{persistent.n_series:,}")
     size = "sizes" if words.size_word == "size" else words.size_word
-    cautions = [_floor(window), _left_out(window)]
+    cautions = [_floor(window), _left_out(window), _uneven_volume(window)]
+    if population == "persistent" and persistent.n_series < window.n_series:
+        share = persistent.sizes.sum() / window.sizes.sum()
+        cautions.append(f"The {words.series_word} left out hold {1 - share:.0%} of the total.")
     if {whole.label(0), whole.label(-1)} - {*window.labels, *window.left_out}:
         cautions.append(f"This is a window of a longer input, which runs from {whole.span}.")
     return Finding(
@@ -72,6 +75,16 @@ def _floor(window: "Panel") -> str:
     if recorded is not None and recorded.floor is not None:
         return f"Sizes below {floor} (the floor, as given) count as absent, not as zero."
     return f"Sizes below {floor} (the floor) are not recorded in every period, and count as absent."
+
+
+def _uneven_volume(window: "Panel") -> str:
+    totals = window.volume[window.volume > 0]
+    if totals.max() < 2 * totals.min():
+        return ""
+    return (
+        f"The largest period's total is {totals.max() / totals.min():,.1f} times the smallest's, "
+        "and the paper's model assumes a steady one."
+    )
 
 
 def _left_out(window: "Panel") -> str:

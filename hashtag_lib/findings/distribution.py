@@ -27,14 +27,11 @@ def tail(fit: PowerLaw, alpha: Estimate, p: PValue, chosen: bool = False) -> Fin
     scope = f"From size {_size(fit.xmin)} up"
     if not chosen:
         scope = f"For the {fit.n_tail / periods:,.0f} or so largest series ({scope.lower()})"
-    verdict, test = _tested(p)
-    caution = ""
-    if verdict == "no":
-        caution = "So α is only an average slope, and changes with where the tail starts."
+    verdict, test, caution = _tested(p)
     if not alpha.reliable:
-        caution += f" It rests on {alpha.series:,} series, too few to trust."
+        caution += f" α rests on {alpha.series:,} series, too few to trust."
     return Finding(
-        "How heavy is the tail, and is it a power law?",
+        "How heavy is the tail, and does a power law fit it?",
         f"{scope}, the tail exponent is α = {alpha.text()}: the share of series that reach a "
         "size x falls as x to the power −α.",
         verdict,
@@ -48,15 +45,15 @@ def tail(fit: PowerLaw, alpha: Estimate, p: PValue, chosen: bool = False) -> Fin
 
 def papers_tail(alpha: Estimate, median: PowerLaw, p: PValue) -> Finding:
     """The exponent from the paper's fixed start, with its own test."""
-    verdict, test = _tested(p)
+    verdict, test, caution = _tested(p)
     return Finding(
-        "What is the exponent from 100, where the paper starts its tail?",
+        "What is the exponent from 100, as in the paper, and does a power law fit there?",
         f"From size 100 up, as in the paper, α = {alpha.text()}. Fitted to the median curve, "
         f"which gave the paper its 1.12, it is {median.alpha:.2f}.",
         verdict,
         test,
-        "With another volume, unit or period, 100 meets another part of the curve, so do not "
-        "compare this exponent between data sets.",
+        f"{caution} With another volume, unit or period, 100 meets another part of the curve, so "
+        "do not compare this exponent between data sets.",
         {"paper_exponent": alpha, "median_exponent": median.alpha, "paper_power_law_p": float(p)},
         ("exponent_by_start",),
         "paper's tail",
@@ -147,16 +144,16 @@ def goodness_of_fit(p: PValue) -> str:
     )
 
 
-def _tested(p: PValue) -> tuple[Verdict, str]:
+def _tested(p: PValue) -> tuple[Verdict, str, str]:
+    """The verdict on a power law, its test and its caution."""
     if p < FIT_LEVEL:
-        return "no", f"A power law does not fit: a test rejects it at the 10% level ({p_text(p)})."
-    values = f"{p.tested.n_tail:,.0f} independent sizes"
+        test = f"A power law does not fit: a test rejects it at the 10% level ({p_text(p)})."
+        return "no", test, "With no power law, α is only an average slope from that start."
+    test = f"A test does not reject the power law ({p_text(p)})."
+    rests = f"The test rests on {p.tested.n_tail:,.0f} independent sizes"
     if p.tested.status != Status.OK:
-        return "unclear", f"With {values}, a test of the power law ({p_text(p)}) says little."
-    return "yes", (
-        f"A power law fits ({p_text(p)}), though a test on {values} may pass other laws too, such "
-        "as a log-normal."
-    )
+        return "unclear", test, f"{rests}, too few to reject much."
+    return "yes", test, f"{rests}, and may pass other laws too, such as a log-normal."
 
 
 def _size(size: float) -> str:

@@ -1,11 +1,10 @@
 """Whether the paper's model holds here: by its scorecard, and assumption by assumption."""
 
-from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
 
-from .record import Finding, Verdict
+from .record import Finding, Verdict, in_words
 
 if TYPE_CHECKING:
     from ..models.scorecard import Scorecard
@@ -15,6 +14,12 @@ if TYPE_CHECKING:
 NEARLY_ALL = 0.84
 FEWEST_TELLING = 3  # facts that shuffling destroys
 
+OPENINGS = {
+    "yes": "The model holds.",
+    "partly": "The model holds in part.",
+    "no": "The model does not hold.",
+    "unclear": "The model is neither borne out nor ruled out.",
+}
 GROUPS = {
     "sizes": "the distribution of sizes",
     "growth": "how far sizes move",
@@ -54,11 +59,11 @@ def verdict(card: "Scorecard", name: str = "paper") -> Verdict:
 def holds(card: "Scorecard", name: str = "paper") -> Finding:
     """Whether the paper's model, which the card calls `name`, holds on these data."""
     answer, got, n_facts = verdict(card, name), card.passed.sum(), len(card.table)
-    score = f"it reproduces {got[name]} of {n_facts} facts about the second"
-    claim = f"{answer.capitalize()}. Fitted to the first half of the periods, {score}."
+    score = f"it reproduces {got[name]} of {n_facts} statistics, or facts, of the second"
+    claim = f"{OPENINGS[answer]} Fitted to the first half of the periods, {score}."
     if not card.status.reliable:
         claim = (
-            f"Unclear: {card.n_regular:,} series over {card.later.n_periods} later periods "
+            f"{card.n_regular:,} series over {card.later.n_periods} later periods "
             "are too few to judge the model by."
         )
     elif answer == "unclear":
@@ -87,7 +92,7 @@ def _misses(card: "Scorecard", name: str) -> str:
     gets = card.passed[name]
     by_group = gets.groupby(card.groups, sort=False).mean().sort_values(kind="stable")
     worst = by_group.index[by_group <= max(0.5, by_group.min())][:3]
-    text = f"It fails most on {_listed(GROUPS[group] for group in worst)}."
+    text = f"It fails most on {in_words(GROUPS[group] for group in worst)}."
     for fact, example in EXAMPLES.items():
         if card.groups.get(fact) in worst and not gets[fact]:
             model, data = card.table.loc[fact, [name, "data"]]
@@ -207,8 +212,3 @@ def assumptions(table: pd.DataFrame) -> Finding:
         {"assumptions_failed": len(failed)},
         ("assumptions",),
     )
-
-
-def _listed(phrases: Iterable[str]) -> str:
-    *first, last = phrases
-    return f"{', '.join(first)} and {last}" if first else last

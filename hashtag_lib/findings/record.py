@@ -1,6 +1,6 @@
 """A conclusion, with the test and the caution that belong to it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -59,3 +59,13 @@ def p_text(p: float) -> str:
     if p < 0.001:
         return "p < 0.001"
     return f"p = {p:.3f}" if p < 0.1 else f"p = {p:.2f}"
+
+
+def in_words(phrases: Iterable[str]) -> str:
+    """A list as a sentence has it.
+
+    >>> in_words(["rain", "snow", "hail"])
+    'rain, snow and hail'
+    """
+    *first, last = phrases
+    return f"{', '.join(first)} and {last}" if first else last

@@ -74,7 +74,7 @@ def by_start(table: pd.DataFrame, start: float, papers: float, ax: Axes | None =
     if table.index[0] <= papers <= table.index[-1] and papers != start:
         ax.axvline(papers, color=style.MODELS["paper"], linestyle="-.", label="The paper's, 100")
     style.label(ax, x="Start of the tail, in {size}", y="Tail exponent α")
-    ax.legend()
+    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2)
     return style.log_axes(ax, "x")
 
 

@@ -23,7 +23,9 @@ _HTML = jinja2.Template(
 {% for row in grid.rows %}
 <tr>{% for cell in row %}{% if loop.index0 < grid.labels %}<th>{{ cell }}</th>{% else -%}
 <td class="{{ kinds[loop.index0] }}"
- data-heading="{{ grid.headings[loop.index0] }}">{{ cell }}</td>{% endif %}{% endfor %}</tr>
+ data-heading="{{ grid.headings[loop.index0] }}">
+{{- cell | replace(" to ", "\xa0to\xa0") if kinds[loop.index0] == "number" else cell }}</td>
+{%- endif %}{% endfor %}</tr>
 {% endfor %}
 </tbody></table>""",
     autoescape=True,
@@ -49,13 +51,14 @@ class Grid(NamedTuple):
         paired = [name for name in table if f"{name}_low" in table and f"{name}_high" in table]
         ends = {f"{name}_{end}" for name in paired for end in ("low", "high")}
         for name, values in table.items():
-            cells = [_cell(value, digits, name) for value in values]
+            whole = values.dtype.kind == "f" and name not in paired and not (values % 1).any()
+            cells = [_cell(value, 0 if whole else digits, name) for value in values]
             if name in paired:
                 ranges = zip(cells, table[f"{name}_low"], table[f"{name}_high"], strict=True)
                 cells = [cell + _range(low, high, digits) for cell, low, high in ranges]
             if name not in ends:
                 columns.append((name, cells))
-        headings = [", ".join(map(str, np.ravel(name))) for name, _ in columns]
+        headings = [_heading(name) for name, _ in columns]
         rows = [list(row) for row in zip(*(cells for _, cells in columns), strict=True)]
         return cls(headings, rows, labels)
 
@@ -93,6 +96,12 @@ def _has_labels(table: pd.DataFrame) -> bool:
     return any(table.index.names) or not table.index.equals(pd.RangeIndex(len(table)))
 
 
+def _heading(name: Any) -> str:
+    """With a capital if it opens with a word, since p and σ are not P and Σ."""
+    text = ", ".join(map(str, np.ravel(name)))
+    return re.sub(r"^[a-z](?=[a-z]+\b)", lambda first: first[0].upper(), text)
+
+
 def _cell(value: Any, digits: int, heading: Any = "") -> str:
     if np.ndim(value) == 0 and pd.isna(value):
         return "–"
@@ -102,7 +111,7 @@ def _cell(value: Any, digits: int, heading: Any = "") -> str:
         return str(value)
     number = float(value)
     if isinstance(value, Integral):
-        return f"{value:,}" if abs(number) >= 10_000 else str(value)  # a year has no comma
+        return f"{value:,}"
     if _P_VALUE.match(str(heading)):
         return "< 0.001" if number < 0.001 else f"{number:.3f}"
     if np.isinf(number):
