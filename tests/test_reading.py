@@ -1,11 +1,14 @@
-"""The look at an input: tags in a column, chosen rows, nested records, archives, and the account."""
+"""The look at an input: tags in a column, chosen rows, nested records, and each file's fate."""
 
+import ast
 import bz2
 import json
 import lzma
 import shutil
 from collections import Counter
 from dataclasses import asdict
+from graphlib import TopologicalSorter
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -283,7 +286,7 @@ def test_a_file_named_for_its_author_is_numbered(saved, name):
 
 def test_the_world_banks_tables(saved):
     download = (
-        '\ufeff"Data Source","World Development Indicators",\n\n"Last Updated Date","2024-06-28",\n\n'
+        '\ufeff"Data Source","Indicators",\n\n"Last Updated Date","2024-06-28",\n\n'
         '"Country Name","Country Code","Indicator Name","Indicator Code","2019","2020",\n'
         '"Aruba","ABW","Population, total","SP.POP.TOTL","106442","106585",\n'
         '"Korea, Rep.","KOR","Population, total","SP.POP.TOTL","","51836239",\n'
@@ -330,3 +333,17 @@ def test_sightings_equal_their_tally(saved, seed):
     seen["taxon"] = "t" + seen["taxon"].astype(str)
     counted = hl.load(seen.value_counts()).counts
     assert hl.load(saved("seen.csv", seen.to_csv(index=seed == 0))).counts.equals(counted)
+
+
+def test_no_module_of_sources_imports_itself_by_any_route():
+    imports = {}
+    for path in Path(hl.__file__).with_name("sources").rglob("*.py"):
+        imports[path] = set()
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.ImportFrom) and node.level:
+                module = path.parents[node.level - 1].joinpath(*(node.module or "").split("."))
+                named = [module, *(module / alias.name for alias in node.names)]
+                imports[path] |= {each.with_suffix(".py") for each in named}
+    order = list(TopologicalSorter(imports).static_order())
+    names = [path.name for path in order if path in imports]
+    assert names.index("reader.py") < names.index("public.py") < names.index("loading.py")

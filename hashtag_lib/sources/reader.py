@@ -5,7 +5,6 @@ One pass then counts. The panel keeps the outcome of the look as its `Reading`.
 """
 
 import os
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -16,11 +15,11 @@ import pyarrow as pa
 
 from ..errors import InputError
 from ..panel import Panel
-from ..reading import Reading, TableReading, listed
+from ..reading import Reading, TableReading
 from . import stored
-from ._counts import cells, table_layout
+from ._counts import cells
 from ._counts.table_layout import CountLayout
-from ._files.column_names import NAMES, TAG_LISTS, plain, plural
+from ._files.column_names import plain, plural
 from ._files.finding import JSON, PARQUET, WORKBOOKS, suffix
 from ._files.json_records import JsonTable, open_json
 from ._files.table import Table
@@ -28,13 +27,11 @@ from ._files.text_tables import open_text
 from ._files.typed_tables import open_frame, open_parquet
 from ._files.unpacking import decode, unpacked
 from ._files.workbooks import open_sheet
-from ._files.workspace import File, Misread, Workspace
+from ._files.workspace import File, Workspace
+from ._look import Layout, hide_users, look
 from ._posts import looking, tally
 from ._posts.formats import recognise
-from ._posts.post_layout import PostLayout
 from .options import COUNT_OPTIONS, PANEL_OPTIONS, POST_OPTIONS, ReadOptions
-
-Layout = CountLayout | PostLayout
 
 
 def read_files(source: Sequence[Path] | pd.DataFrame, options: ReadOptions) -> Panel:
@@ -48,13 +45,13 @@ def read_files(source: Sequence[Path] | pd.DataFrame, options: ReadOptions) -> P
     with Workspace(options) as workspace:
         try:
             if isinstance(source, pd.DataFrame):
-                tables = [open_frame(workspace, source)]
+                tables: list[Table] = [open_frame(workspace, source)]
                 files = list(tables[0].files)
             else:
                 files = unpacked(workspace, paths)
                 tables = _tables(workspace, files)
-            layouts = _look(tables, files, _title(paths))
-            private = _hide_users(layouts, files)
+            layouts = look(tables, files, _title(paths))
+            private = hide_users(layouts, files)
             panel = _count(layouts, options)
         except (
             duckdb.InvalidInputException,
@@ -103,101 +100,6 @@ def _open(workspace: Workspace, file: File) -> Table | None:
     with file.path.open("rb") as stream:
         is_json = kind in JSON or stream.read(2) in (b'{"', b"[{")
     return open_json(workspace, file, looking.is_post) if is_json else open_text(workspace, file)
-
-
-def _look(tables: list[Table], files: list[File], title: str) -> list[Layout]:
-    """The layout of each table that holds data. Any other is passed over."""
-    found: list[Layout] = []
-    refused: list[tuple[Table, InputError]] = []
-    for table in tables:
-        if not any(table.sample[:1]):
-            _pass_over(table, "no rows of data")
-            continue
-        try:
-            found.append(looking.look(table) or table_layout.look(table))
-        except Misread as error:
-            refused.append((table, InputError(f"{table.files[0].name}, header: {error}")))
-        except InputError as error:
-            refused.append((table, error))
-    posts = [layout for layout in found if isinstance(layout, PostLayout) and not layout.sightings]
-    for table, refusal in refused:
-        if _may_hold_posts(table) if posts else _may_hold_counts(table):
-            raise _with_lists(table, refusal)
-        _pass_over(table, "no dated posts" if posts else "no table of sizes")
-    if not found:
-        for table, refusal in refused:
-            raise _with_lists(table, refusal)
-        fates = listed(f"{file.name} ({file.passed_over})" for file in files)
-        raise InputError(f"{title} holds no rows of data. Passed over: {fates}.")
-    return _of_one_kind(found, bool(posts))
-
-
-def _of_one_kind(found: list[Layout], has_posts: bool) -> list[Layout]:
-    """Beside posts, crawlers save users and comments. Counts cannot be added to either."""
-    layouts = []
-    for layout in found:
-        listing = isinstance(layout, CountLayout) or layout.sightings
-        if has_posts and listing and layout.table.find("user") is not None:
-            _pass_over(layout.table, "a list of users")
-        else:
-            layouts.append(layout)
-    kinds = {isinstance(each, CountLayout) or (each.sightings and "seen"): each for each in layouts}
-    if len(kinds) > 1:
-        told = " ".join(each.reading.lines()[0] for each in kinds.values())
-        raise InputError(
-            f"The input mixes posts, sightings or counts. {told} Choose one kind of file with a "
-            'glob, such as "folder/*.csv".'
-        )
-    if all(isinstance(each, CountLayout) or each.form.comments for each in layouts):
-        return layouts
-    return [replace(each, comments=each.form.comments) for each in layouts]  # type: ignore
-
-
-def _may_hold_posts(table: Table) -> bool:
-    if any(re.search("follower|粉丝", name) for name in table.columns) and not table.usual("text"):
-        return False
-    named = table.usual(*NAMES["time"], *NAMES["text"])
-    dated = any(map(table.holds_dates, range(len(table.columns))))
-    tagged = table.usual(*TAG_LISTS) or any(map(table.holds_hashtags, table.columns))
-    return bool((named or dated) and tagged)
-
-
-def _may_hold_counts(table: Table) -> bool:
-    filled = [at for at, cells in enumerate(table.sample) if any(cells)]
-    return len(table.sample[0]) > 1 and any(map(table.holds_numbers, filled))
-
-
-def _with_lists(table: Table, refusal: InputError) -> InputError:
-    """With the paths at which a JSON file's records may lie."""
-    if not isinstance(table, JsonTable) or not table.lists():
-        return refusal
-    paths = listed(f"records={path!r}" for path in table.lists())
-    return InputError(f"{table.described}. If it holds pages of records, say where: {paths}.")
-
-
-def _pass_over(table: Table, reason: str) -> None:
-    for file in table.files:
-        file.passed_over = reason
-
-
-def _hide_users(layouts: list[Layout], files: list[File]) -> bool:
-    """Number the files, if their format or their first rows show that they are named for users."""
-    private = False
-    for layout in layouts:
-        if isinstance(layout, PostLayout) and not layout.sightings:
-            table, file = layout.table, layout.table.files[0]
-            about_users = (name for name in table.fields if re.search(_USER, name))
-            users = {cell.lower() for name in about_users for cell in table.fields[name][:20]}
-            words = re.split(r"[/.]", f"{file.folder.name}/{file.name}".lower())
-            words += [piece for word in words for piece in re.split("[-_ ]", word) if piece[2:]]
-            private |= layout.form.by_user or not users.isdisjoint(words)
-    if private:
-        for number, file in enumerate(sorted(files, key=lambda file: file.name), 1):
-            file.alias = f"file {number}"
-    return private
-
-
-_USER = r"(?i)(user|author|account|owner|screen)[._]?(id|id_str|name|screen_name|handle|acct)?$"
 
 
 def _count(layouts: list, options: ReadOptions) -> Panel:

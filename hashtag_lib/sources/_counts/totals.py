@@ -69,7 +69,7 @@ class _Sizes:
         self.names = cells["tag"].cat.categories  # in the order written
         self.series, self.sizes = cells["tag"].cat.codes.to_numpy(), cells["size"].to_numpy()
         self.period, periods = pd.factorize(cells["period"], sort=True)
-        self.volume = np.bincount(self.period, self.sizes, len(periods))
+        self.volume = np.bincount(self.period, self.sizes, len(periods)).astype(float)
         order = np.argsort(-np.bincount(self.series, self.sizes), kind="stable")
         self.ranked = self.names[order[: SEARCHED + MOST_COUNTRIES]]
         self.top = self.of(self.ranked[:SEARCHED])
@@ -112,7 +112,8 @@ class _Sizes:
             # Another such name may be a second total, or a real series.
             equal = any(_about(own[own > 0], sums[own > 0]) for sums in (others, everything - own))
             # The total of a top list also covers what the list leaves out.
-            above = n_others >= MANY_SERIES and np.all(own >= (1 - ROUNDING) * others)
+            many = n_others >= MANY_SERIES or name == "World"
+            above = many and np.all(own >= (1 - ROUNDING) * others)
             if equal or above or (pivot and _about(own, mean)):
                 totals.append(name)
         return totals

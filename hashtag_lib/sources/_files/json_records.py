@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -110,7 +110,7 @@ class JsonTable(Table):
 
 
 def open_json(
-    workspace: Workspace, file: File, is_post: Callable[[Collection[str]], bool]
+    workspace: Workspace, file: File, is_post: Callable[[dict], bool]
 ) -> JsonTable | None:
     """The table in a file of UTF-8, or None if it has no records.
 

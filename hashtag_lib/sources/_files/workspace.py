@@ -66,7 +66,7 @@ class Workspace:
             }
         )
         # With a buffer, DuckDB's threads read on while Python handles a batch of their results.
-        self.db.execute("SET TimeZone = 'UTC'; SET streaming_buffer_size = '100MB'")
+        self.db.execute("SET TimeZone = 'UTC'; SET streaming_buffer_size = '50MB'")
         # In Jupyter without ipywidgets the bar is off, and it is an error to set it either way.
         if self.all("SELECT current_setting('enable_progress_bar')") == [(True,)]:
             self.db.execute("SET enable_progress_bar = false")

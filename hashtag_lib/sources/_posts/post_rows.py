@@ -5,7 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta, timezone
+from datetime import timedelta, timezone, tzinfo
 from statistics import median_low
 from typing import Any
 
@@ -90,6 +90,8 @@ class _TableRows:
         self.arrays["tags"], written = _codes(spans)
         self.names = _names(layout, written.tolist())
         self.label, self.labels = _codes(labels)
+        del labels, spans
+        pa.default_memory_pool().release_unused()
         self._read_times(offset)
         self.cut = [at for at, file in enumerate(self.table.files) if self._is_cut(at, file)]
         self._check_losses()
@@ -112,7 +114,7 @@ class _TableRows:
                 self.last_is_short[file[at]] = surplus[at] < surplus[:at].min(initial=0)
         return arrays
 
-    def _read_times(self, offset: timezone | None) -> None:
+    def _read_times(self, offset: tzinfo | None) -> None:
         """Move the times that were read quickly to the periods' clock, and read the others."""
         layout, zone = self.layout, self.layout.zone
         by_hour = "hour" in (self.workspace.options.period or "")

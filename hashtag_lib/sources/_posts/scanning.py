@@ -93,10 +93,8 @@ def quick_time(example: str) -> tuple[str, tzinfo | None]:
     for pattern in (clock.replace("%z", offset) for clock in _CLOCKS):
         with suppress(ValueError):
             datetime.strptime(example, pattern)
-            written = (
-                datetime.strptime(offset + "00" * (len(offset) == 3), "%z") if offset else None
-            )
-            return f"try_strptime(the_time, '{pattern}')", written and written.tzinfo
+            zone = datetime.strptime(offset.ljust(5, "0") if offset[1:] else "Z", "%z").tzinfo
+            return f"try_strptime(the_time, '{pattern}')", zone if offset else None
     return "NULL::TIMESTAMP", None
 
 

@@ -117,17 +117,22 @@ def _cells(
         authors = pd.factorize(rows.author[post])[0]
         voter, pairs = pd.factorize(authors * len(periods) + period[post])
         period = pairs % max(1, len(periods))
-    votes = _distinct(voter.astype(np.int64) * n_tags + tag)[0]
-    cells, sizes = _distinct(period[votes // n_tags].astype(np.int64) * n_tags + votes % n_tags)
+    # Each pair is packed into one number, which is worked on in place to save memory.
+    votes = np.multiply(voter, n_tags, dtype=np.int64)
+    votes += tag
+    votes = votes[_sort_and_flag_firsts(votes)]
+    votes = np.multiply(period[votes // n_tags], n_tags, dtype=np.int64) + votes % n_tags
+    firsts = np.flatnonzero(_sort_and_flag_firsts(votes))
+    cells, sizes = votes[firsts], np.diff(firsts, append=len(votes))
     tags = pd.Categorical.from_codes(cells % n_tags, rows.names)
     return pd.DataFrame({"tag": tags, "period": periods[cells // n_tags], "size": sizes})
 
 
-def _distinct(values: Ints) -> tuple[Ints, Ints]:
-    """The distinct values and their counts. Unlike np.unique, it sorts `values` in place."""
+def _sort_and_flag_firsts(values: Ints) -> Flags:
     values.sort()
-    firsts = np.flatnonzero(np.concatenate([[len(values) > 0], values[1:] != values[:-1]]))
-    return values[firsts], np.diff(firsts, append=len(values))
+    firsts = np.ones(len(values), bool)
+    firsts[1:] = values[1:] != values[:-1]
+    return firsts
 
 
 def _refuse_sizes_as_sightings(layout: PostLayout, cells: pd.DataFrame) -> None:
