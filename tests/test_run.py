@@ -70,11 +70,13 @@ def test_a_run_writes_every_output_and_names_stay_text(tmp_path):
         ".written.tsv",
         "figures/fig1_names.pdf",
         "figures/fig1_names.png",
+        "methods.md",
         "notebooks/01_names.ipynb",
         "panel.parquet",
         "report.html",
         "summary.json",
         "tables/table1_sizes.csv",
+        "tables/table1_sizes.tex",
     }
     assert not any(bytes(tmp_path) in content for content in written.values())
     assert "'=1+1,21,22,23,24" in written["tables/table1_sizes.csv"].decode()
@@ -238,7 +240,8 @@ def test_only_keeps_the_other_notebooks_results_and_never_mixes_windows():
     call(*RUN)
     whole = contents("out")
     assert call(*RUN, "--only", 2).exit_code == 0
-    assert contents("out") == whole
+    differing = {name for name, content in contents("out").items() if content != whole[name]}
+    assert differing <= {"report.html", ".written.tsv"}  # the page opens with what ran last
 
     assert call(*RUN, "--only", 2, "-p", "seed", 1).exit_code == 0
     assert set(contents("out")) ^ set(whole) == {"tables/t0.csv", "tables/t1.csv"}
