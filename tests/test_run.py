@@ -244,7 +244,9 @@ def test_only_keeps_the_other_notebooks_results_and_never_mixes_windows():
     assert differing <= {"report.html", ".written.tsv"}  # the page opens with what ran last
 
     assert call(*RUN, "--only", 2, "-p", "seed", 1).exit_code == 0
-    assert set(contents("out")) ^ set(whole) == {"tables/t0.csv", "tables/t1.csv"}
+    assert set(contents("out")) ^ set(whole) == {
+        f"tables/t{n}.{x}" for n in "01" for x in ("csv", "tex")
+    }
     assert [part["parameters"]["seed"] for part in summary()["notebooks"].values()] == [0, 1]
     assert "Tags: " in Path("out/report.html").read_text("utf-8")
 

@@ -87,3 +87,10 @@ def test_a_pdf_embeds_truetype_and_has_every_letter_in_any_face():
     assert b"DejaVuSans-Bold" in first
     assert b"/Type3" not in first
     assert pdf() == first
+
+
+def test_logarithmic_axes_with_nothing_on_them_can_be_drawn():
+    ax = style.canvas()
+    ax.plot([5], [float("nan")])
+    with warnings.catch_warnings(action="error"):
+        assert style.render(style.finish(style.log_axes(ax), None), ["png"])

@@ -139,8 +139,10 @@ def words_of(panel: Panel) -> dict[str, str]:
 def log_axes(ax: Axes, which: str = "xy") -> Axes:
     """Make axes logarithmic, labelled all with plain values or all with powers. Draw first."""
     for name in which:
-        ax.set(**{f"{name}scale": "log"})
         axis = getattr(ax, f"{name}axis")
+        if axis.get_data_interval()[1] <= 0 and getattr(ax, f"get_autoscale{name}_on")():
+            ax.set(**{f"{name}lim": (1, 10)})  # nothing was drawn that such an axis could show
+        ax.set(**{f"{name}scale": "log"})
         low, high = sorted(axis.get_view_interval())
         rounds = LogLocator(subs=(1, 2, 5) if high < 200 * low else (1,), numticks=9)
         axis.set_major_locator(rounds if high > 5 * low else MaxNLocator(4, steps=[1, 2, 5, 10]))
