@@ -138,10 +138,10 @@ def _against_shuffles(found: GoodnessOfFit) -> str:
     gap = median(each.gap for each in found.shuffled)
     ks = median(each.ks for each in found.shuffled)
     return (
-        f"This fit {outcome} the fit to the same data without dynamics, their periods shuffled "
-        f"({p_text(found.fit_p)}, from {len(found.shuffled)} shuffles). The largest sizes apart, "
-        f"it is off by {_factor(found.scores.gap)} and that one, whose KS distance is {ks:.3f}, by "
-        f"{_factor(gap)}."
+        f"This {outcome} the fit to the same data with their periods shuffled, which have no "
+        f"dynamics ({p_text(found.fit_p)}, from {len(found.shuffled)} shuffles). The largest sizes "
+        f"apart, the model is off by {_factor(found.scores.gap)} here, and by {_factor(gap)} on "
+        f"the shuffled data, where its KS distance is {ks:.3f}."
     )
 
 

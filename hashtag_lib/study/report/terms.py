@@ -13,7 +13,11 @@ TERMS = [
         "these.",
     ),
     ("p", r"\bp [=<]", "how often chance alone would give so large a departure."),
-    ("Floor", r"\bfloor\b", "the smallest size that every period records. Below it, a series counts as absent."),
+    (
+        "Floor",
+        r"\bfloor\b",
+        "the smallest size that every period records. Below it, a series counts as absent.",
+    ),
     ("Volume", r"\bvolume", "how much is counted in a period, over all series."),
     (
         "Shuffled",
