@@ -1,7 +1,26 @@
 """Size-dependent power laws in counts over time, after Jiang et al., Sci. Rep. 13, 22298 (2023).
 
 Throughout, `alpha` is the exponent of P(X ≥ x), one less than the density's, and logarithms of
-sizes and growth rates are to base 10.
+sizes and growth rates are to base 10. The notebooks show each step in a few plain lines. These
+files hold the paper's method in full, and are best read in this order:
+
+    panel.py                the sizes, the every-period filter and growth rates (Eq. 1)
+    intervals.py            the size intervals
+    stats/classes.py        three classes of series (Fig. 1)
+    stats/curves.py         cumulative curves (Fig. 2)
+    stats/exponents.py      the exponent of the tail, and in each interval (Figs 2 and 3)
+    stats/laplace.py        the Laplace law of growth (Eq. 2, Fig. 4)
+    stats/growth.py         growth at each size (Fig. 5)
+    models/moments.py       exponents from growth rates (Eqs 4 and 14, Fig. 7)
+    models/process.py       the process and its simulation (Eq. 5, Algorithm 1)
+    models/distribution.py  how far a distribution is from the data
+    models/exact_law.py     the distribution that the process settles to
+    models/rebirth.py       the choice of λ (Eq. 15)
+    models/growth_model.py  the model that joins these
+
+Their error bars come from `stats/resampling.py`. The rest of `stats` and `models` is our own checks
+and extensions, `sources` reads data, and `findings`, `plots` and `study` report. A file whose name
+starts with an underscore is machinery, which a first reading can skip.
 """
 
 import lazy_loader
