@@ -1,7 +1,7 @@
 """Synthetic posts to a panel, against a bare Polars script that gives the same counts.
 
 Each reading runs in a process of its own, and is timed after its imports. Ten million posts need
-3 GB of temporary disk, and Polars up to 6 GB of memory.
+3 GB of temporary disk, and Polars several GB of memory.
 """
 
 import pickle
@@ -57,7 +57,7 @@ def with_polars(path):
             posts.unique("id")
             .select("id", day=pl.col("created_at").str.to_datetime(CLOCK).dt.date(), tag=tags)
             .explode("tag")
-            .drop_nulls("tag")
+            .filter(pl.col("tag") != "")
             .with_columns(pl.col("tag").str.strip_chars("#").str.to_lowercase())
             .group_by("tag", "day")
             .agg(pl.col("id").n_unique())

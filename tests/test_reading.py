@@ -82,6 +82,7 @@ def test_true_lists_in_any_container(tmp_path, item):
         ("species", ["bank vole", "vole", "Vole"], {"Vole": 1, "bank vole": 1, "vole": 1}),
         ("company", ["Ash, Inc.", "Ash, Inc.", "Elm"], {"Ash, Inc.": 2, "Elm": 1}),
         ("genres", ["Drama|Sci Fi", "Drama", "NA"], {"Drama": 2, "Sci Fi": 1}),
+        ("tags", ["a,b", "a,b;c", "a"], {"a": 3, "b": 1, "b;c": 1}),
         ("keywords", ["deep sea; ice", "ice", "ice"], {"deep sea": 1, "ice": 3}),
     ],
 )
@@ -93,6 +94,11 @@ def test_a_cell_that_may_be_one_name_or_several_stops():
     posts = pd.DataFrame({"year": 2020, "tags": ["deep sea", "sea"]})
     readings = [totals(hl.load(posts, **option)) for option in offered(posts)]
     assert readings == [{"deep sea": 1, "sea": 1}, {"deep": 1, "sea": 2}]
+
+
+def test_tags_timed_by_a_spreadsheet_are_counted_by_day():
+    panel = hl.load(pd.DataFrame({"date": [45364.38, 45364.79], "hashtags": "a,b"}))
+    assert panel.counts.T.to_dict("list") == {"a": [2], "b": [2]}
 
 
 def test_a_post_with_a_row_for_each_tag():

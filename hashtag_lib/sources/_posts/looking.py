@@ -88,7 +88,9 @@ def _by_column(layout: PostLayout, has_text: bool) -> PostLayout | None:
     form = replace(form, tags=tags.sql, text="NULL", original="NULL", original_tags="NULL")
     if has_text and not form.name:
         form = replace(form, repost=PLAIN_RETWEET)
-    has_clock = regex.match(r"\d{10}|.*:", "".join(layout.first_cells(form.time)[:1]))
+    has_clock = regex.match(
+        r"\d{10}|\d{5}\.\d*[1-9]|.*:", "".join(layout.first_cells(form.time)[:1])
+    )
     parts = None if form.name or has_clock else with_parts(table, time)
     layout = PostLayout(table, form, layout.roles | {"tag": tags.field}, tags, parts)
     # In a table of sightings, a bare id may be that of an animal or a plot.

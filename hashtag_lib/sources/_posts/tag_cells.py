@@ -69,11 +69,13 @@ def _list(field: str, lists: list[str]) -> TagCells:
 def _separator(table: Table, field: str, cells: list[str]) -> str:
     """A mark separates tags if the column is named for several, or a piece is also a whole cell."""
     name, whole = plain(field), set(cells)
-    for separator, marks in SEPARATORS.items():
-        pattern = f"[{marks}]"
-        split = [cell for cell in cells if re.search(pattern, cell)]
-        if not split:
-            continue
+    holding = {
+        separator: [cell for cell in cells if any(mark in cell for mark in marks)]
+        for separator, marks in SEPARATORS.items()
+    }
+    commonest = max(("bar", "semicolon", "comma"), key=lambda separator: len(holding[separator]))
+    for separator in filter(holding.get, (commonest, "space")):
+        split, pattern = holding[separator], f"[{SEPARATORS[separator]}]"
         recurs = any(piece.strip() in whole for cell in split for piece in re.split(pattern, cell))
         if separator == "space":  # which a name such as bank vole has too
             sure, possible = name in HASHTAG_LISTS, name in (*TAG_LISTS, "hashtag")
