@@ -101,6 +101,16 @@ def test_tags_timed_by_a_spreadsheet_are_counted_by_day():
     assert panel.counts.T.to_dict("list") == {"a": [2], "b": [2]}
 
 
+@pytest.mark.parametrize("copies", [1, 20])
+def test_a_table_of_sizes_does_not_pass_for_sightings(copies):
+    firms = pd.DataFrame({"year": 2020, "firm": [f"f{i}" for i in range(20)], "turnover": 7})
+    table = pd.concat([firms, firms[:copies]], ignore_index=True)
+    assert offered(table, tag_column="firm") == [
+        {"count_column": "turnover"},
+        {"ignore": ["turnover"]},
+    ]
+
+
 def test_a_post_with_a_row_for_each_tag():
     rows = pd.DataFrame({"post_id": [1, 1, 2, 2], "date": "2024-03-01", "hashtag": list("abaa")})
     assert totals(hl.load(rows)) == {"a": 2, "b": 1}

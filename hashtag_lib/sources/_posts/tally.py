@@ -136,17 +136,17 @@ def _sort_and_flag_firsts(values: Ints) -> Flags:
 
 
 def _refuse_sizes_as_sightings(layout: PostLayout, cells: pd.DataFrame) -> None:
-    """A table with one row for each series and period has its sizes in some column."""
+    """A table with as many rows for nearly every series and period has its sizes in a column."""
     table = layout.table
-    if not layout.sightings or cells["size"].max() != 1:
+    if not (layout.sightings and cells["size"].eq(cells["size"].median()).mean() >= 0.9):
         return
     used = {*layout.roles.values(), *(layout.time_parts or ()), *table.ignored, ""}
     numbers = [name for at, name in enumerate(table.columns) if table.holds_numbers(at)]
     if sizes := [name for name in numbers if name not in used and not is_id(name)]:
         raise InputError(
-            f"In {table.files[0].name}, no series has two rows in a period, so a column must hold "
-            f"the sizes. Set {listed(f'count_column={name!r}' for name in sizes)}. If each row "
-            f"does count once, set ignore={sizes!r}."
+            f"In {table.files[0].name}, nearly every series has as many rows in every period, so a "
+            f"column may hold the sizes. Set {listed(f'count_column={name!r}' for name in sizes)}. "
+            f"If each row does count once, set ignore={sizes!r}."
         )
 
 
