@@ -187,8 +187,8 @@ study.figure(
 # - A spike that lasts one period looks the same wherever a shuffle puts it, so that series counts
 #   as weakly stationary. An event has to last a few periods to count as other.
 # - A series with both a clear cycle and a trend counts as periodic.
-# - A rhythm in the platform's whole volume shows in every large series. Set `normalise = True` to
-#   see which series have a rhythm of their own.
+# - A rhythm in the platform's whole volume shows in every large series. Add `normalise = True` to
+#   the parameters to see which series have a rhythm of their own.
 #
 # The paper now sets the classes aside and treats all series as one population, and so do we.
 #

@@ -16,6 +16,8 @@
 # This notebook draws the distribution (Fig. 2) and measures its exponent, first for the whole tail
 # and then piece by piece (Fig. 3). It goes on to two questions that the paper's main text does not
 # test. Is the change more than chance? And would another law do better?
+#
+# The default data are synthetic, and their tail was made with one exponent: expect no bend in it.
 
 # %% tags=["parameters"]
 data = "weibo-like"  # a named set, file, folder or glob
@@ -66,12 +68,14 @@ tiny = np.array([1, 1, 1, 1, 2, 2, 4, 8])
 # Real curves bend, so the exponent depends on where we start to fit. The paper starts at 100 uses a
 # day. But with ten times the posts, or with weeks for days, 100 would meet quite another part of
 # the same curve. We start at a rank, which none of that moves: the size of the 100th largest series
-# in a typical period, or of the middle one if there are under 200.
+# in a typical period. Where under 200 series are present in every period, that filter would cut
+# into the tail, so we count all series; and if those too are under 200, start at the middle one.
 
 # %%
-tail_from = exponents.tail_start(kept, chosen.xmin)
-fit = hl.fit_power_law(kept, tail_from)
-tail = kept.sizes[kept.sizes >= tail_from]
+counted = kept if chosen.xmin else exponents.tail_series(kept, study.panel)
+tail_from = exponents.tail_start(counted, chosen.xmin)
+fit = hl.fit_power_law(counted, tail_from)
+tail = counted.sizes[counted.sizes >= tail_from]
 print(f"{len(tail):,} sizes from {tail_from:g} up")
 
 # %% [markdown]
@@ -140,11 +144,11 @@ print(f"by hand {by_hand:.3f}, library {fit.alpha:.3f}")
 # nearly every true power law in a panel. So it takes one size, drawn at random, from each series.
 
 # %%
-alpha = exponents.tail_exponent(kept, tail_from, chosen.seed)
+alpha = exponents.tail_exponent(counted, tail_from, chosen.seed)
 p = fit.p_value(seed=chosen.seed)
 
 # %%
-study.finding(words.tail(fit, alpha, p, chosen=chosen.xmin is not None))
+study.finding(words.tail(fit, alpha, p, counted, kept, chosen.xmin))
 
 # %% [markdown]
 # That estimate pools all periods. The paper draws a curve for each, and fits their *median*. We
@@ -152,12 +156,12 @@ study.finding(words.tail(fit, alpha, p, chosen=chosen.xmin is not None))
 # and so on. The result is a typical period, free of any one period's events.
 
 # %%
-daily, median = curves.period_curves(kept), curves.median_curve(kept)
+daily, typical = curves.period_curves(counted), curves.median_curve(counted)
 
 # %%
 study.figure(
     "fig2_cumulative",
-    draw.periods(daily, median, {f"Power law, α = {alpha.value:.2f}": fit.line()}),
+    draw.periods(daily, typical, {f"Power law, α = {alpha.value:.2f}": fit.line()}),
     f"Fig. 2 of the paper. The share of series that reach each size, in each of {kept.n_periods} "
     "periods and in their median. The dashed line is the power law fitted to the tail.",
 )
@@ -173,7 +177,7 @@ study.figure(
 # error would grow as fewer series remained. Look for a level stretch.
 
 # %%
-by_start = exponents.exponent_by_start(kept, seed=chosen.seed)
+by_start = exponents.exponent_by_start(counted, seed=chosen.seed)
 
 # %%
 study.figure(
@@ -183,7 +187,9 @@ study.figure(
 )
 
 # %% [markdown]
-# For comparison with the paper's 1.12, here is the exponent from 100, where the sizes span it.
+# For comparison with the paper's 1.12, here is the exponent from 100, where the sizes span it. Its
+# test can disagree with the first: each rejects even a true power law one time in ten, and a flaw
+# among the largest sizes weighs less in a longer tail.
 
 # %%
 if kept.floor <= 100 < np.quantile(kept.sizes, 0.99, method="lower"):
@@ -200,7 +206,7 @@ if kept.floor <= 100 < np.quantile(kept.sizes, 0.99, method="lower"):
 # rests on the few largest series, so expect it to be rough.
 
 # %%
-intervals = study.intervals
+intervals, median = study.intervals, curves.median_curve(kept)
 table = exponents.interval_exponents(kept, intervals, chosen.seed)
 lines = exponents.median_lines(kept, intervals)
 

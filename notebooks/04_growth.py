@@ -187,7 +187,7 @@ shapes = growth.shapes_by_size(steps, intervals)
 
 # %%
 gaps = by_size["value"].unstack("measure") - by_hand
-print(f"The largest difference from the plain table is {gaps.abs().max().max():.4f}.")
+print(f"Where both tables have a value, they differ by at most {gaps.abs().max().max():.4f}.")
 
 # %%
 study.figure(

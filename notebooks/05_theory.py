@@ -15,6 +15,9 @@
 #
 # We build up to that equation in three stages, test it where the answer is known, and then try it
 # on the data (Fig. 7, Table 1). Equations carry the paper's numbers.
+#
+# The default data are synthetic, and were not made by the paper's model: each series scatters about
+# a level of its own. So where a test below finds no evidence for the model, it is right.
 
 # %% tags=["parameters"]
 data = "weibo-like"  # a named set, file, folder or glob
@@ -210,7 +213,7 @@ pd.DataFrame({"plain": by_hand, "library": table["root"]}).round(3)
 study.table(
     "table1_exponents",
     words.exponent_table(table),
-    "Table 1 of the paper. In each range of sizes: the exponent that the growth rates b predict "
+    "After Table 1 of the paper. In each range of sizes: the exponent that growth rates b predict "
     "(Eq. 14: the mean of b^α is 1), the measured exponent α of the density, and the slope of the "
     "cumulative curve, with 95% intervals.",
     digits=2,

@@ -13,6 +13,9 @@
 # let made-up series grow by those rates for a long time. Do they end up distributed like the data
 # (Fig. 6)? Does it matter that growth depends on size (Table 2, Fig. 8)? And would data with no
 # dynamics at all have passed the same test?
+#
+# The default data are synthetic, and were not made by the paper's model: each series scatters about
+# a level of its own. So where a test below finds no evidence for the model, it is right.
 
 # %% tags=["parameters"]
 data = "weibo-like"  # a named set, file, folder or glob
@@ -64,7 +67,8 @@ study.say(f"{kept}.", f"{model}.", *intervals.notes)
 #    $x\leftarrow\lfloor b\,x\rfloor$.
 # 2. **Rebirth.** If $x$ is now below 1, then $x\leftarrow\max(1,\text{Poisson}(\lambda))$.
 #
-# The rounding and the form of the rebirth follow the authors' later code. Two extensions are ours.
+# We rebuilt these steps from the paper's main text, and have not seen its listing. The rounding and
+# the form of the rebirth follow the authors' later code. Two extensions are ours.
 # Where the data are cut at a floor above 1, the floor takes the place of 1. Where sizes are not
 # counts, we count small units of them, such as thousandths of the floor.
 
@@ -101,10 +105,10 @@ def algorithm_1(x, steps, growth=growth_by_size, rebirth=poisson_rebirth):
 
 
 # %%
-def summary(samples):
+def show_sizes(samples):
     levels = {"half reach": 0.5, "a tenth reach": 0.9, "a hundredth reach": 0.99}
     rows = [np.quantile(x, list(levels.values()), method="lower") for x in samples.values()]
-    return pd.DataFrame(rows, list(samples), list(levels)).map("{:.4g}".format)
+    print(pd.DataFrame(rows, list(samples), list(levels)).map("{:.4g}".format))
 
 
 newborn = np.full(4000, process.floor)
@@ -112,12 +116,13 @@ plain = algorithm_1(newborn, 200)
 compiled = model.simulate(n_steps=200, seed=chosen.seed, start=newborn * process.unit)
 gap = Distribution.of(plain, process.unit).ks(compiled)
 print(f"Largest gap between the loop's curve and the library's: {gap:.3f}")
-summary({"the data": kept.sizes, "the loop above": plain, "the library": compiled})
+show_sizes({"the data": kept.sizes, "the loop above": plain, "the library": compiled})
 
 # %% [markdown]
 # **Swap a rule.** Either rule is any function of the same form. Here series come back at 100 times
 # the floor, or all grow alike whatever their size, as in Gibrat's law. Edit either function and run
-# the cell again.
+# the cell again. The last column moves by a quarter or so with the seed alone. The rest of this
+# notebook keeps the paper's rules; notebook 10 puts a rule of your own through a full test.
 
 
 # %%
@@ -130,7 +135,7 @@ def my_growth(x, rng):
 
 
 all_rates = np.concatenate(process.pools)
-summary(
+show_sizes(
     {
         "the paper's rules": plain,
         "my_rebirth": algorithm_1(newborn, 200, rebirth=my_rebirth),
@@ -258,8 +263,9 @@ for name, panel in [("True order", kept), ("Shuffled", shuffled)]:
 
 # %% [markdown]
 # So a good fit supports the dynamics only if it is better than the shuffles' fits. The library
-# tries up to 19, and the data must beat them all by 10%. It compares the **trimmed gap**: the tail
-# gap without the top 1% of sizes, where sampling noise would drown any difference.
+# tries 19, and the data must beat them all by 10%, so after the fifth it stops at any that they do
+# not. It compares the **trimmed gap**: the tail gap without the top 1% of sizes, where sampling
+# noise would drown any difference.
 
 # %%
 tested = against_shuffled(kept, intervals.edges, chosen.lam, chosen.rounding, chosen.seed)
@@ -301,8 +307,8 @@ laws = {name: each.stationary() for name, each in divided.models.items()}
 study.table(
     "table2_divisions",
     divided.table,
-    "Table 2 of the paper. The model under each division of the sizes into intervals, with its "
-    f"mean size at rebirth λ. {SCORES} {UNSETTLED}",
+    "After Table 2 of the paper. The model under each division of the sizes into intervals, with "
+    f"its mean size at rebirth λ. {SCORES} {UNSETTLED}",
 )
 study.figure(
     "fig8_divisions",

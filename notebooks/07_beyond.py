@@ -82,7 +82,7 @@ checked = check_assumptions(panel, kept, hl.GrowthModel.fit(kept, chosen.edges),
 # %%
 study.finding(model_words.assumptions(checked))
 caption = "Each assumption of the paper's model, with a 95% interval where there is one."
-study.table("assumptions", checked.drop(columns="reading"), caption)
+study.table("assumptions", model_words.assumption_table(checked), caption)
 
 # %% [markdown]
 # ## What passes, and what lasts?

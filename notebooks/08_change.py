@@ -198,9 +198,9 @@ study.table(
 #
 # An interval allows for chance, but not for our own choices. So we measure each headline number
 # again under every population, with each period's volume divided out, without the ten largest
-# series, and with the window moved by a fifth of its length. Without the largest series the fit
-# ends where their sizes begin, as above. One power law gives the same exponent there, and a tail
-# that steepens gives a smaller one.
+# series, and with the window moved by a fifth of its length, or shortened by that much at an end
+# of the input. Without the largest series the fit ends where their sizes begin, as above. One power
+# law gives the same exponent there, and a tail that steepens gives a smaller one.
 
 # %%
 tried = robustness(

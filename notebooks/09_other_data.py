@@ -29,6 +29,7 @@ from hashtag_lib.findings import p_text
 from hashtag_lib.models.backtest import backtest
 from hashtag_lib.plots import scorecard as draw
 from hashtag_lib.sources.public import NAMES
+from hashtag_lib.stats.exponents import tail_series
 
 study = hl.Study(globals())
 seed = study.parameters.seed
@@ -70,20 +71,21 @@ def by_set(rows):
 
 
 # %%
-def tail(kept):
-    fit = hl.fit_power_law(kept)
+def tail(window):
+    kept = window.persistent()
+    fit = hl.fit_power_law(tail_series(kept, window))
     return {
-        "Series": kept.n_series,
+        "Series in every period": kept.n_series,
         "Tail starts at": round(fit.xmin),
         "α (95% interval)": fit.estimate(seed).text(),
         "Fit of a power law": p_text(fit.p_value(seed=seed)),
     }
 
 
-tails = by_set({name: tail(window.persistent()) for name, window in windows.items()})
+tails = by_set({name: tail(window) for name, window in windows.items()})
 
 # %%
-caption = "Tail exponents. A p below 0.05 rules a power law out; a higher one does not prove it."
+caption = "Tail exponents. A p below 0.1 rules a power law out; a higher one does not prove it."
 study.table("other_tails", tails, caption)
 
 # %% [markdown]

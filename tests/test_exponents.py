@@ -84,11 +84,12 @@ def test_the_headline_does_not_hang_on_volume_unit_or_period(shape, seed):
     rates = LEVELS[shape](rng)[:, None] * rng.lognormal(0, 0.15, (1, 28))
 
     def headline(sizes):
-        return exponents.tail_exponent(hl.Panel.from_matrix(sizes).persistent()).value
+        window = hl.Panel.from_matrix(sizes)
+        return exponents.tail_exponent(exponents.tail_series(window.persistent(), window)).value
 
     counts = rng.poisson(rates)
     weeks = counts.reshape(-1, 4, 7).sum(axis=2)
-    for other in (rng.poisson(rates / 5), rng.poisson(20 * rates), weeks):
+    for other in (rng.poisson(rates / 5), rng.poisson(rates / 80), rng.poisson(20 * rates), weeks):
         assert headline(other) == pytest.approx(headline(counts), rel=0.08)
     assert headline(counts / 1000) == pytest.approx(headline(counts))
 
@@ -96,7 +97,7 @@ def test_the_headline_does_not_hang_on_volume_unit_or_period(shape, seed):
 def test_a_rejected_power_law_stands_beside_its_exponent():
     panel = hl.Panel.from_matrix(np.random.default_rng(0).uniform(50, 1000, (400, 8)))
     fit = hl.fit_power_law(panel)
-    found = words.tail(fit, fit.estimate(), fit.p_value())
+    found = words.tail(fit, fit.estimate(), fit.p_value(), panel, panel)
     assert found.verdict == "no"
     assert f"α = {fit.alpha:.2f}" in found.text and "does not fit" in found.text
     assert found.numbers["power_law_p"] < 0.1

@@ -73,7 +73,7 @@ def test_the_first_screen_and_the_terminal_give_the_same_answer_with_its_caution
     for text in ["Claim on data.", "Claim on tail.", "Claim on model.", "Only an average slope."]:
         assert text in first_screen and text in "\n".join(lines)
     assert "Claim on growth." not in first_screen + "\n".join(lines)
-    assert "Figure 1 (the paper's Fig. 2)" in first_screen
+    assert "Figure 1 (after the paper's Fig. 2)" in first_screen
 
 
 def test_a_notebook_run_by_itself_prints_its_headline(results):

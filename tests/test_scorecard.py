@@ -57,7 +57,7 @@ def test_pareto_levels_with_poisson_counts_have_their_known_facts():
         levels[:50].sum() / levels.sum(), 0.01
     )
     assert fact("Taylor's exponent", counts) == pytest.approx(1, abs=0.03)
-    for name in "narrowing with size, β", "β of rises", "β of falls":
+    for name in "narrowing with size, β", "narrowing of rises", "narrowing of falls":
         assert fact(name, counts) == pytest.approx(0.5, abs=0.06)
 
 

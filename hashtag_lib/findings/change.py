@@ -25,6 +25,14 @@ POPULATIONS = {
     "persistent": "series present in every period",
     "cohort": "series present in every period of both",
 }
+CHOICES = {
+    "all": "counting all series",
+    "persistent": "counting only the ever-present series, as they are",
+    "cohort": "counting only the series present throughout the input",
+    "without the largest": "leaving out the ten largest series",
+    "window earlier": "an earlier window",
+    "window later": "a later window",
+}
 # A choice may move a level by this share of itself without upsetting it.
 TOLERANCE = 0.1
 SUBJECTS = {
@@ -263,8 +271,9 @@ def other_choices(result: Robustness) -> Finding:
     if len(held):
         sentences.append(f"These stand under every choice tried: {in_words(list(held['claim']))}.")
     for measure, row in upset.iterrows():
+        upsetting = in_words(_choice(label) for label in row["upset by"].split(", "))
         sentences.append(
-            f"The finding on {SUBJECTS[str(measure)]} depends on the choice ({row['upset by']}): "
+            f"The finding on {SUBJECTS[str(measure)]} depends on the choice ({upsetting}): "
             f"one gives as little as {row['lowest']:z.2f}, another as much as {row['highest']:.2f}."
         )
     if len(unjudged):
@@ -281,6 +290,12 @@ def other_choices(result: Robustness) -> Finding:
         "Standing means only that no choice moved it clearly beyond its own uncertainty.",
         evidence=("robustness", "conclusions"),
     )
+
+
+def _choice(label: str) -> str:
+    if label.endswith(" normalised"):
+        return "dividing out each period's volume"
+    return CHOICES[label]
 
 
 def _ratio(ratio: float) -> str:

@@ -20,7 +20,7 @@ def data(window: "Panel", whole: "Panel", population: str = "persistent") -> Fin
     source, words, persistent = window.source, window.source.reading, window.persistent()
     name = f"{source.title}, which is synthetic," if source.synthetic else source.title
     chosen = _POPULATIONS[population].format(persistent=f"{persistent.n_series:,}")
-    size = "sizes" if words.size_word == "size" else words.size_word
+    size = "" if words.size_word == "size" else f", each by its {words.size_word}"
     cautions = [_floor(window), _left_out(window), _uneven_volume(window)]
     if population == "persistent" and persistent.n_series < window.n_series:
         share = persistent.sizes.sum() / window.sizes.sum()
@@ -29,8 +29,8 @@ def data(window: "Panel", whole: "Panel", population: str = "persistent") -> Fin
         cautions.append(f"This is a window of a longer input, which runs from {whole.span}.")
     return Finding(
         question="What are the data?",
-        claim=f"{name} gives {size} for {window.n_series:,} {words.series_word} over "
-        f"{_periods(window.n_periods, window.step)}, {window.span}. {chosen}."
+        claim=f"{name} follows {window.n_series:,} {words.series_word} over "
+        f"{_periods(window.n_periods, window.step)}, {window.span}{size}. {chosen}."
         + ("" if source.synthetic or not source.credit else f" Source: {source.credit}"),
         caution=" ".join(filter(None, cautions)),
         numbers={

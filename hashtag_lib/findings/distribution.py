@@ -11,6 +11,7 @@ from .record import Finding, Verdict, p_text
 if TYPE_CHECKING:
     import pandas as pd
 
+    from ..panel import Panel
     from ..stats.power_law.fit import PowerLaw, PValue
     from ..stats.resampling import Estimate
 
@@ -21,12 +22,21 @@ LEVEL = 0.05
 DETECTABLE = (1.96 + 0.84) / 1.96
 
 
-def tail(fit: PowerLaw, alpha: Estimate, p: PValue, chosen: bool = False) -> Finding:
-    """The headline exponent, with the test of the power law. `chosen` says that xmin was given."""
-    periods = 1 if fit.sample.period is None else len(set(fit.sample.period.tolist()))
-    scope = f"From size {_size(fit.xmin)} up"
-    if not chosen:
-        scope = f"For the {fit.n_tail / periods:,.0f} or so largest series ({scope.lower()})"
+def tail(
+    fit: PowerLaw,
+    alpha: Estimate,
+    p: PValue,
+    counted: Panel,
+    kept: Panel,
+    xmin: float | None = None,
+) -> Finding:
+    """The headline exponent of the series `counted`, with the test of the power law."""
+    series = counted.source.reading.series_word
+    rank = fit.n_tail / counted.n_periods
+    scope = f"For the {round(rank, -1 if rank > 50 else 0):,.0f} or so largest {series}"
+    if counted.n_series > kept.n_series:
+        scope += f" of all {counted.n_series:,}"
+    scope = f"From size {_size(xmin)} up" if xmin else f"{scope} (from size {_size(fit.xmin)} up)"
     verdict, test, caution = _tested(p)
     if not alpha.reliable:
         caution += f" α rests on {alpha.series:,} series, too few to trust."
@@ -37,7 +47,12 @@ def tail(fit: PowerLaw, alpha: Estimate, p: PValue, chosen: bool = False) -> Fin
         verdict,
         test,
         caution.strip(),
-        {"tail_exponent": alpha, "tail_start": fit.xmin, "power_law_p": float(p)},
+        {
+            "tail_exponent": alpha,
+            "tail_start": fit.xmin,
+            "tail_among_series": counted.n_series,
+            "power_law_p": float(p),
+        },
         ("fig2_cumulative", "exponent_by_start", "rival_laws"),
         "tail",
     )
@@ -150,7 +165,7 @@ def _tested(p: PValue) -> tuple[Verdict, str, str]:
         test = f"A power law does not fit: a test rejects it at the 10% level ({p_text(p)})."
         return "no", test, "With no power law, α is only an average slope from that start."
     test = f"A test does not reject the power law ({p_text(p)})."
-    rests = f"The test rests on {p.tested.n_tail:,.0f} independent sizes"
+    rests = f"The test takes one size from each series, {p.tested.n_tail:,.0f} in the tail"
     if p.tested.status != Status.OK:
         return "unclear", test, f"{rests}, too few to reject much."
     return "yes", test, f"{rests}, and may pass other laws too, such as a log-normal."

@@ -53,4 +53,5 @@ def three_parts(parts: GrowthParts) -> Finding:
 def _share(share: Estimate) -> str:
     if share.high < 0.01:
         return "under 1%"
-    return f"{share.value:.0%} ({100 * share.low:.0f} to {share.high:.0%})"
+    digits = 0 if share.high - share.low > 0.02 else 1
+    return f"{share.value:.{digits}%} ({100 * share.low:.{digits}f} to {share.high:.{digits}%})"

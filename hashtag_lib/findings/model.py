@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
 
+from ..stats import checks
 from .record import Finding, Verdict, in_words
 
 if TYPE_CHECKING:
@@ -132,6 +133,14 @@ class Assumption(NamedTuple):
     needs: str = ""  # without which it is not tested
 
 
+LIMITS = {
+    "no common drift": checks.DRIFT_LIMIT,
+    "stationary spread": checks.SPREAD_LIMIT,
+    "independent growth": checks.CORRELATION_LIMIT,
+    "no truncation": checks.TRUNCATION_LIMIT,
+    "little discarded": checks.FILTER_LIMIT,
+    "more than counting noise": checks.NOISE_LIMIT,
+}
 TREND_NEEDS = "6 periods and 20 series"
 ASSUMPTIONS = {
     "no common drift": Assumption(
@@ -171,7 +180,7 @@ ASSUMPTIONS = {
     ),
     "λ determined": Assumption(
         "λ",
-        "the data leave λ, the size at which series are reborn, open",
+        "the size at which series are reborn (λ) is ill-defined",
         "The fit takes λ = {:.3g} as the size at which series are reborn.",
         "a fitted λ",
     ),
@@ -191,6 +200,14 @@ def reading(name: str, check: "Check") -> str:
     )
 
 
+def assumption_table(table: pd.DataFrame) -> pd.DataFrame:
+    """The table of `check_assumptions` for a reader. The range of λ is no interval, and goes."""
+    shown = table.rename(columns={"low": "value_low", "high": "value_high"})
+    shown.loc["λ determined", ["value_low", "value_high"]] = float("nan")
+    shown.insert(4, "limit", pd.Series(LIMITS))
+    return shown.drop(columns="reading")
+
+
 def assumptions(table: pd.DataFrame) -> Finding:
     """The table of `check_assumptions` in a few sentences."""
 
@@ -207,7 +224,8 @@ def assumptions(table: pd.DataFrame) -> Finding:
         "Do the data meet the assumptions of the paper's model?",
         claim,
         answer,
-        "An assumption fails where the departure from it is both large and beyond chance.",
+        "An assumption fails where the departure passes our limit and, if it is an estimate and "
+        "no exact share, is beyond chance.",
         f"The data cannot tell whether {'; or whether '.join(doubts)}." if doubts else "",
         {"assumptions_failed": len(failed)},
         ("assumptions",),

@@ -1,4 +1,7 @@
-"""The multiplicative process of Eq. 5, and its simulation (Algorithm 1)."""
+"""The multiplicative process of Eq. 5, and its simulation.
+
+Notebook 06 has Algorithm 1 as a plain loop. `simulate` runs the same steps, compiled.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -118,7 +118,7 @@ def _exponent_in_band(table: pd.DataFrame, label: str, ax: Axes | None) -> Axes:
     ax = ax or style.canvas()
     sure = [Status(status).reliable for status in table.status]
     ax.plot(table.alpha.where(sure), color=style.DATA, label=label)
-    band = {"color": style.FAINT, "alpha": 0.5, "linewidth": 0, "label": "95% band"}
+    band: dict[str, Any] = {"color": style.FAINT, "alpha": 0.5, "linewidth": 0, "label": "95% band"}
     ax.fill_between(table.index, table.low, table.high, sure, **band)
     if not all(sure):
         ax.plot(table.alpha, ":", color=style.DATA, label="Too few series")

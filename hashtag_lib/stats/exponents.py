@@ -53,6 +53,15 @@ def tail_start(panel: Panel, xmin: float | None = None, rank: int = TAIL_RANK) -
     return float(xmin)
 
 
+def tail_series(kept: Panel, window: Panel) -> Panel:
+    """The series behind a study's headline: those `kept`, or all where they are under 200.
+
+    In a small sample of posts few series are always present. The filter then cuts into the tail,
+    and its exponent would hang on the volume after all.
+    """
+    return kept if kept.n_series >= 2 * TAIL_RANK else window
+
+
 def tail_exponent(panel: Panel, xmin: float | None = None, seed: Seed = 0) -> Estimate:
     """The maximum-likelihood α of P(X ≥ x) ∝ x^−α, over the sizes of all periods.
 

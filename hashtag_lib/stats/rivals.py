@@ -34,7 +34,7 @@ def likelihood_ratio(
     second: Floats,
     series: Ints | None = None,
     period: Ints | None = None,
-    seed: int = 0,
+    seed: Seed = 0,
     *,
     nested: bool = False,
     weights: Floats | None = None,

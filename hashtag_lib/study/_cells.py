@@ -26,7 +26,15 @@ def show(text: str, markup: str = "", /, **record: Any) -> None:
     """Show a text, with the record from which a run assembles its report."""
     page = f'<p class="{NO_MATH}">{markup or html.escape(text)}</p>'
     metadata = {"study": {"text": text} | record}
-    display({"text/html": page, "text/plain": text}, raw=True, metadata=metadata)
+    output({"text/html": page, "text/plain": text}, metadata)
+
+
+def output(views: dict[str, Any], metadata: dict[str, Any] | None = None) -> None:
+    """Show the best of `views` in a notebook, and the plain one in a script."""
+    if get_ipython():
+        display(views, raw=True, metadata=metadata)
+    else:
+        print(views["text/plain"])
 
 
 def show_left_out(error: InputError) -> None:

@@ -13,7 +13,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from IPython.display import display
 
 import hashtag_lib as hl
 
@@ -140,7 +139,7 @@ class Study:
         self._save({f"figures/{name}.{suffix}": image for suffix, image in images.items()})
         width = round(figure.get_figwidth() * 96)
         shown = {"image/png": images["png"], "text/plain": name}
-        display(shown, raw=True, metadata={"image/png": {"width": width}})
+        _cells.output(shown, {"image/png": {"width": width}})
         # The key depends on the installed fonts, so it stays out of the text that nbval compares.
         full = f"{caption} {style.key(figure)}".strip()
         kind = "figure" if stamp else "illustration"
@@ -153,7 +152,7 @@ class Study:
             table, digits, name, caption + (" Synthetic data." if synthetic else "")
         )
         self._save({f"tables/{name}.csv": csv_bytes(table), f"tables/{name}.tex": latex})
-        display(table_views(table, digits), raw=True)
+        _cells.output(table_views(table, digits))
         _cells.show(caption, kind="table", name=name, digits=digits)
 
     @contextmanager

@@ -55,7 +55,7 @@ class Sample:
                     "For series by periods, label the rows: groups=range(len(table))."
                 )
             groups = np.arange(shape[0])
-        if len(shape) == 2 and np.shape(groups) == shape[:1]:
+        if groups is not None and len(shape) == 2 and np.shape(groups) == shape[:1]:
             groups = np.broadcast_to(np.reshape(np.asarray(groups), (-1, 1)), shape)
         for name, column in {"weights": weights, "groups": groups}.items():
             if column is not None and np.shape(column) != shape:
@@ -85,8 +85,10 @@ class Sample:
         return replace(self, values=np.rint(self.values / grain))
 
     def where(self, chosen: Flags) -> "Sample":
-        columns = self.weights, self.groups, self.period
-        return Sample(self.values[chosen], *(c if c is None else c[chosen] for c in columns))
+        weights = None if self.weights is None else self.weights[chosen]
+        groups = None if self.groups is None else self.groups[chosen]
+        period = None if self.period is None else self.period[chosen]
+        return Sample(self.values[chosen], weights, groups, period)
 
     @cached_property
     def tally(self) -> Tally:

@@ -13,7 +13,7 @@ from ..results import Record, Results, Section
 from .overview import Overview
 from .terms import first_used
 
-_OF_THE_PAPER = re.compile(r"(Fig\.|Table) (\w+) of the paper[.:]\s*")
+_OF_THE_PAPER = re.compile(r"(?:After )?(Fig\.|Table) (\w+) of the paper[.:]\s*")
 
 
 @dataclass
@@ -88,7 +88,7 @@ def _part(section: Section) -> Part:
         if record["kind"] in ("figure", "table"):
             image = outcome.files.get(f"figures/{record['name']}.png", b"")
             exhibits[record["kind"], record["name"]] = Exhibit(record, b64encode(image).decode())
-    findings = []
+    findings: list[Record] = []
     for number, found in enumerate(outcome.findings, 1):
         cited = [e for name in found["evidence"] for key, e in exhibits.items() if key[1] == name]
         findings.append(found | {"anchor": f"{section.name}-{number}", "exhibits": cited})
