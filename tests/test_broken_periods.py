@@ -112,6 +112,12 @@ def test_months_of_working_days_are_whole():
     assert hl.load(pd.DataFrame({"tag": "a", "date": days, "n": 1}), period="month").n_periods == 6
 
 
+@pytest.mark.parametrize("days", [[1, 2, 4], [1, 2, 3]])
+def test_a_weekday_that_a_short_input_lacks_is_a_gap(days):
+    table = pd.DataFrame({"tag": "a", "date": [f"2024-03-0{day}" for day in days], "n": 1})
+    assert list(hl.load(table, period="2 days").left_out) == ["2024-03-03"]
+
+
 def test_sparse_surveys_need_keep():
     days = [f"{year}-{month:02}-{day}" for year in (2019, 2020) for month in range(1, 13)
             for day in range(11, year - 2006)]  # fmt: skip

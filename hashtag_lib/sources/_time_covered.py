@@ -8,6 +8,7 @@ from ._periods.step import Step
 
 BUSY = 20  # posts in an hour or a day, beside which an empty one is an outage
 NO_CHANCE = 10  # posts expected, of which none came
+PHASES = {"h": 24, "D": 7}  # hours in a day, and days in a week
 
 
 def covered_by_posts(hours: pd.Series, periods: pd.Index, step: Step) -> Floats:
@@ -30,8 +31,11 @@ def covered_by_counts(usable: pd.Series, periods: pd.Index, step: Step, part: St
     """From whether each of the shorter periods, of length `part`, is usable."""
     parts, into = parts_of(periods, step, part)
     usable = usable.reindex(parts, fill_value=False)
-    expected, _, _ = _expected(usable, part)
-    return _share(np.sign(expected), ~usable.to_numpy(), into)
+    expected, before, after = _expected(usable, part)
+    # Until each hour or weekday has come round twice, an empty one is a gap and not a closure.
+    seen_twice = np.sum(~before & ~after) >= 2 * PHASES.get(part.unit, 1)
+    weights = np.sign(expected) if seen_twice else np.ones(len(parts))
+    return _share(weights, ~usable.to_numpy(), into)
 
 
 def parts_of(periods: pd.Index, step: Step, part: Step) -> tuple[pd.Index, Ints]:
@@ -45,7 +49,7 @@ def _expected(rows: pd.Series, part: Step) -> tuple[Floats, Flags, Flags]:
     """The usual rows at each part's hour of the day or day of the week, so that closed nights and
     weekends are not missed; and which parts come before the first row and after the last."""
     before, after = rows.cumsum().eq(0).to_numpy(), rows[::-1].cumsum().eq(0).to_numpy()[::-1]
-    phase = part.ticks(rows.index) % {"h": 24, "D": 7}.get(part.unit, 1)
+    phase = part.ticks(rows.index) % PHASES.get(part.unit, 1)
     inside = rows.astype(float).mask(before | after)
     return inside.groupby(phase).transform("mean").fillna(0).to_numpy(), before, after
 
