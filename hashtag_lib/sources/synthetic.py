@@ -29,7 +29,11 @@ ENDINGS = ["", " 真不错", "，你怎么看？", " [笑cry]", " http://t.cn/A6
 
 
 def read(options: ReadOptions, seed: int = 0) -> Panel:
-    """Generate the posts and count them like anyone else's, or recall the result."""
+    """Generate the posts and count them like anyone else's, or recall the result.
+
+    >>> read(ReadOptions(), seed=0).n_series
+    60197
+    """
     # The options cleared here apply after counting, so one remembered panel serves them all.
     options = replace(options, start=None, end=None, exclude=(), keep=(), floor=None)
     return remembered(NAME, (seed, options), lambda: counted(planted_counts(seed), options, seed))

@@ -37,7 +37,11 @@ def cumulative(sizes: ArrayLike) -> Curve:
 
 
 def period_curves(panel: Panel) -> list[Curve]:
-    """A curve for each period that holds a size, in order of time."""
+    """A curve for each period that holds a size, in order of time.
+
+    >>> [curve.x.tolist() for curve in period_curves(Panel.from_matrix([[1, 2], [4, 8]]))]
+    [[1.0, 4.0], [2.0, 8.0]]
+    """
     return [cumulative(panel.sizes[cells]) for cells in panel.cells_by_period() if len(cells)]
 
 
@@ -55,5 +59,9 @@ def median_sizes(panel: Panel) -> Floats:
 
 
 def median_curve(panel: Panel) -> Curve:
-    """The curve of a typical period: the black line of Fig. 2."""
+    """The curve of a typical period: the black line of Fig. 2.
+
+    >>> median_curve(Panel.from_matrix([[1, 2, 3], [4, 80, 6]]))
+    Curve(x=array([2., 6.]), share=array([1. , 0.5]))
+    """
     return cumulative(median_sizes(panel))

@@ -84,7 +84,12 @@ def tail_exponent(panel: Panel, xmin: float | None = None, seed: Seed = 0) -> Es
 
 
 def exponent_by_start(panel: Panel, points: int = 12, seed: Seed = 0) -> pd.DataFrame:
-    """`tail_exponent` from each of `points` starts. One power law gives a level line."""
+    """`tail_exponent` from each of `points` starts. One power law gives a level line.
+
+    >>> zipf = Panel.from_matrix(10_000.5 / np.arange(1, 10_001)[:, None])
+    >>> exponent_by_start(zipf).alpha.head(3).round(1).tolist()
+    [1.0, 1.0, 1.0]
+    """
     found = {start: tail_exponent(panel, start, seed) for start in _log_grid(panel, points)}
     return _by_size(found)
 
@@ -94,6 +99,10 @@ def interval_exponents(panel: Panel, intervals: Intervals, seed: Seed = 0) -> pd
 
     Both pool the periods, and have a `_low` and a `_high` end. `median_slope` is the paper's
     regression on the median curve (Fig. 3). `n` counts sizes, and `series` distinct series.
+
+    >>> zipf = Panel.from_matrix(10_000.5 / np.arange(1, 10_001)[:, None])
+    >>> interval_exponents(zipf, Intervals((zipf.floor, 4, 16))).density.round(1).tolist()
+    [1.0, 1.0, 1.0]
     """
     rows = []
     for (low, high), line in zip(intervals.bounds, median_lines(panel, intervals), strict=True):
@@ -146,6 +155,10 @@ def smooth_exponent(panel: Panel, points: int = 25, seed: Seed = 0) -> pd.DataFr
     """The density's α around each of `points` sizes, by a likelihood weighted towards that size.
 
     The band from `low` to `high` holds point by point.
+
+    >>> zipf = Panel.from_matrix(10_000.5 / np.arange(1, 10_001)[:, None])
+    >>> smooth_exponent(zipf, points=5).alpha.iloc[1:4].round(1).tolist()
+    [1.0, 1.0, 1.0]
     """
 
     def around(centre: float) -> Estimate:
@@ -169,6 +182,11 @@ def bend(
 
     It is positive where the tail steepens. Its `p` tests whether the exponent depends on size.
     By default `xmin` is `bend_start(panel)`, and the knee is `knee_of(panel, xmin)`.
+
+    >>> zipf = 10_000.5 / np.arange(1, 10_001)[:, None]
+    >>> steeper = np.minimum(zipf, np.sqrt(50 * zipf))  # α rises from 1 to 2 at 50
+    >>> round(bend(Panel.from_matrix(steeper), knee=50).value, 1)
+    1.0
     """
     xmin = bend_start(panel, xmin)
     knee = knee or knee_of(panel, xmin)

@@ -131,7 +131,7 @@ def normalised(panel: Panel, volume: Floats | None = None) -> Panel:
     """Divide each period by its volume, and cut all periods at the highest scaled floor.
 
     Dividing moves the floor too. Without the cut, busy periods would keep small series that quiet
-    ones cannot show.
+    ones cannot show. One very quiet period therefore raises the floor for all: `exclude` it.
     """
     scale = np.nan_to_num(1 / (volumes(panel)[0] if volume is None else volume), nan=1)
     counts, earlier, unscaled = panel.sizes, np.ones(len(scale)), panel.floor

@@ -120,7 +120,13 @@ def compare_rivals(fit: "PowerLaw", period: ArrayLike | None = None, seed: Seed 
     `ratio` is the power law's log-likelihood less the rival's, and `aic` the rival's AIC less the
     power law's: negative values favour the rival. Only `z` and `p` allow for the fit's groups, and
     for `period`, a date or number for each value, which a fit to a panel knows already.
-    The log-normal's μ and σ are of log10 x.
+    The log-normal's μ and σ are of log10 x, the stretch is at most 1, and q is above 1. For counts,
+    each density is evaluated at the whole numbers and normalised over them.
+
+    >>> from hashtag_lib import fit_power_law
+    >>> fit = fit_power_law(1000.5 / np.arange(1, 1001), xmin=1)
+    >>> compare_rivals(fit).table.favours["exponential"]
+    'power law'
     """
     sample, rows = fit.sample, fit.in_tail
     values, counts = fit.tail
