@@ -94,7 +94,7 @@ def _left_out(window: "Panel") -> str:
     if not by_reason:
         return ""
     parts = [f"{listed(labels, 3)} ({reason})" for reason, labels in by_reason.items()]
-    return f"Left out: {'; '.join(parts)}."
+    return f"Periods left out: {'; '.join(parts)}."
 
 
 def _periods(count: int, step: str) -> str:
