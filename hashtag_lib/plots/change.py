@@ -89,8 +89,7 @@ def robustness(result: Robustness, axes: Sequence[Axes] | None = None) -> Sequen
         _forest(ax, rows, [SECOND] + [style.DATA] * (len(rows) - 1))
         if measure in SIGNS:
             ax.axvline(0, color=style.FAINT, linewidth=0.8, zorder=0)
-        if ax is not axes[0]:
-            ax.set_yticks([])
+        ax.tick_params(labelleft=ax is axes[0])
         ax.set_title(TITLES[measure])
         ax.locator_params(axis="x", nbins=2)
     return axes

@@ -48,5 +48,5 @@ def shares_by_size(shares: pd.DataFrame, ax: Axes | None = None) -> Axes:
     ax.set_yticks(range(len(shares)), [f"{label}, n = {n:,}" for label, n in shares.series.items()])
     ax.set_xlim(0, 1)
     style.label(ax, x="Share of {series}", y="Mean {size}")
-    sns.move_legend(ax, "lower center", bbox_to_anchor=(0.5, 1), ncols=3, title=None)
+    sns.move_legend(ax, "lower right", bbox_to_anchor=(1, 1), ncols=3, handlelength=1, title=None)
     return ax

@@ -31,16 +31,20 @@ def fit(figure: Figure, millimetres: float, source: Source | None = None) -> Fig
         across = max(int(width // NARROWEST), 1 if len(panels) <= 4 else 2)
         down = -(-len(panels) // across)
         grid = figure.add_gridspec(down, across)
+        if panels[0].get_title("left").startswith("(a)"):  # in order of letter, and the key last
+            panels.sort(key=lambda ax: ax.get_title("left") or "key")
         for at, ax in enumerate(panels):
             ax.set_subplotspec(grid[at])
-            ax.tick_params(labelleft=True, labelbottom=True)
+            if at % across == 0:
+                ax.tick_params(labelleft=True)
         height = down * 2.2
     figure.set_size_inches(width, min(height, TALLEST))
 
     for text in figure.findobj(Text):
         text.set_fontsize(TYPE_SIZE)
     for ax in figure.axes:
-        ax.tick_params(labelsize=SMALL_TYPE_SIZE, length=2.5, pad=2)
+        ax.tick_params(labelsize=SMALL_TYPE_SIZE, pad=2)
+        ax.xaxis.label.set_wrap(True)
     for legend in filter(None, [*figure.legends, *(ax.get_legend() for ax in figure.axes)]):
         for text in legend.findobj(Text):
             text.set_fontsize(SMALL_TYPE_SIZE)

@@ -70,7 +70,7 @@ def slopes(
 def by_start(table: pd.DataFrame, start: float, papers: float, ax: Axes | None = None) -> Axes:
     """The tail exponent against its start, with the headline's `start` and the paper's marked."""
     ax = _exponent_in_band(table, "Tail exponent", ax)
-    ax.axvline(start, color=GUIDE, linestyle="--", label=f"The headline's start, {start:g}")
+    ax.axvline(start, color=GUIDE, linestyle="--", label="The headline's start")
     if table.index[0] <= papers <= table.index[-1] and papers != start:
         ax.axvline(papers, color=style.MODELS["paper"], linestyle="-.", label="The paper's, 100")
     style.label(ax, x="Start of the tail, in {size}", y="Tail exponent α")
