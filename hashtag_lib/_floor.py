@@ -42,7 +42,7 @@ def cuts_of(panel: "Panel") -> Floats:
     """The size at which each period was cut, or 0.
 
     A cut leaves three marks: most periods' sizes stop short, series come and go, and those that
-    do are the small ones.
+    do are the small ones. One that starts or jumps midway sweeps many away at once.
     """
     cuts = np.zeros(len(panel.periods))
     if len(panel.sizes) == panel.n_series * panel.n_periods:
@@ -63,19 +63,29 @@ def cuts_of(panel: "Panel") -> Floats:
     joined = (np.diff(panel.series) == 0) & (np.diff(place) == 1)
     leaves = ~np.append(joined, False) & (place < len(usable) - 1)
     enters = ~np.append(False, joined) & (place > 0)
-    if np.count_nonzero(cuts) <= examined / 2 or not _small_ones_leave(small, leaves):
-        return np.zeros(len(cuts))
+    # For each such cell, its size and the period next to it from which its series is absent.
+    last_seen = np.concatenate([panel.sizes[leaves], panel.sizes[enters]])
     just_absent = usable[np.concatenate([place[leaves] + 1, place[enters] - 1])]
+    absent = np.bincount(just_absent, minlength=len(cuts))
+    swept_away = np.bincount(just_absent, last_seen < cuts[just_absent], len(cuts))
+    jumps = np.any((swept_away >= FEWEST) & (swept_away > absent / 2))
+
+    # If sizes have no memory, any series is as likely to fall below a cut, and very many do.
+    after_a_small = np.append(False, small[:-1] & joined)
+    churning = leaves.mean() > 1 / 3 and not _mostly(small, after_a_small)
+    throughout = np.count_nonzero(cuts) > examined / 2 and (churning or _mostly(small, leaves))
+    if not (throughout or jumps):
+        return np.zeros(len(cuts))
     # Counts that reach down to 1 are seldom cut, and a few series may be absent for other reasons.
     needed = FEWEST if panel.sizes.min() == 1 else 1
-    return np.where(np.bincount(just_absent, minlength=len(cuts)) >= needed, cuts, 0)
+    return np.where(absent >= needed, cuts, 0)
 
 
-def _small_ones_leave(small: Flags, leaves: Flags) -> bool:
-    """Whether small series leave more often than chance allows, or so many leave that all must."""
-    share, n_leaving = small.mean(), leaves.sum()
-    excess = np.sum(small & leaves) - share * n_leaving
-    return bool(excess > 4 * np.sqrt(share * (1 - share) * n_leaving) or leaves.mean() > 1 / 3)
+def _mostly(small: Flags, chosen: Flags) -> bool:
+    """Whether the chosen cells are small more often than chance allows."""
+    share, n_chosen = small.mean(), chosen.sum()
+    excess = np.sum(small & chosen) - share * n_chosen
+    return bool(excess > 4 * np.sqrt(share * (1 - share) * n_chosen))
 
 
 def _stops_short(sizes: Floats) -> bool:

@@ -49,6 +49,9 @@ NOT_CUT = {
     "a few growing counts": lambda rng: with_gaps(rng, counts(rng, 40, GROWING, smallest=1)),
     "growing firms": lambda rng: with_gaps(rng, intensities(rng, 400, 29) * GROWING),
     "a few growing firms": lambda rng: with_gaps(rng, intensities(rng, 30, 29) * GROWING),
+    "growing firms, half surveyed": lambda rng: (
+        intensities(rng, 300, 29, noise=0.05) * GROWING * (rng.random((300, 29)) < 0.5)
+    ),
     "a complete table": lambda rng: intensities(rng, 200, 1) * GROWING,
     "tiny": lambda rng: np.array([[12, 30, 9], [0, 5, 0.0]]),
 }

@@ -8,6 +8,7 @@ import pytest
 
 import hashtag_lib as hl
 from hashtag_lib.sources.stored import write_panel
+from hashtag_lib.stats.population import without
 
 from .sources_like import NOT_CUT, counts, cut_daily, intensities, loaded, same, top_list
 
@@ -33,6 +34,14 @@ def test_the_floor_is_the_highest_cut(n_series, seed):
     assert len(panel.sizes) == np.sum(sizes >= cuts.max())
     assert f"moves from 8 to {cuts.max()}" in " ".join(panel.source.notes)
     assert loaded(sizes / 1000).floor == cuts.max() / 1000
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("n_series", [300, 3000])
+@pytest.mark.parametrize("cuts", [[1] * 23 + [10] * 6, [10] * 12 + [1] * 17, [5] * 15 + [20] * 14])
+def test_a_cut_that_starts_stops_or_jumps_midway(cuts, n_series, seed):
+    sizes = counts(np.random.default_rng(seed), n_series, np.ones(29), smallest=5)
+    assert loaded(np.where(sizes >= cuts, sizes, 0)).floor == max(cuts)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -107,6 +116,23 @@ def test_a_subset_keeps_the_floor_of_its_panel():
     largest = panel.select(panel.names < "tag00005")
     assert largest.window(end="2024-03-08").floor == 12 < largest.sizes.min()
     assert largest.window().n_series == 5
+
+
+def test_dropping_series_leaves_each_window_its_own_floor(tmp_path):
+    whole = loaded(cut_daily(np.random.default_rng(0), [8] * 10 + [12] * 10))
+    patterns = ["tag0000*", "*7"]
+    rest, early = without(whole, patterns), without(whole.window(end="2024-03-13"), patterns)
+    assert same(rest.window(end="2024-03-13"), early) and early.floor == 8
+    write_panel(rest, path := tmp_path / "panel.parquet")
+    assert same(hl.load(path), rest)
+    assert not hl.load(path, floor=1).names.str.endswith("7").any()
+
+
+def test_weeks_before_a_cut_began_are_whole():
+    sizes = counts(np.random.default_rng(0), 2000, np.ones(42), smallest=4)
+    sizes[:, 14:] *= sizes[:, 14:] >= 10
+    weeks = loaded(sizes, period="week")
+    assert weeks.floor == 70 and weeks.window(end="2024-03-11").sizes.sum() == sizes[:, :14].sum()
 
 
 def test_sums_of_cut_counts_are_cut_at_the_sum_of_the_cuts():

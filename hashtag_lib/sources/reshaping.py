@@ -90,9 +90,13 @@ def _nested_steps(panel: Panel, period: str) -> tuple[Step, Step]:
 
 def _cuts_above_one(panel: Panel, usable: Flags) -> np.ndarray:
     """Each usable period's cut. Counts that reach down to one unit lack nothing, and have none."""
-    cuts = cuts_of(replace(panel, missing=~usable).where(usable[panel.period]))
+    panel = replace(panel, missing=~usable).where(usable[panel.period])
+    cuts = cuts_of(panel)
     if cuts.any():
-        cuts[usable & (cuts == 0)] = np.median(cuts[cuts > 0])
+        # Where no cut shows, take the usual one, unless the period lists smaller sizes.
+        unseen = np.where(usable, np.median(cuts[cuts > 0]), 0)
+        np.minimum.at(unseen, panel.period, panel.sizes)
+        cuts = np.where(cuts > 0, cuts, unseen)
     return np.where(cuts > 1.5 * panel.grain, cuts, 0)
 
 

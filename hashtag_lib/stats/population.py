@@ -6,7 +6,7 @@ from fnmatch import translate
 
 import numpy as np
 
-from .._arrays import Floats
+from .._arrays import Flags, Floats
 from ..errors import InputError
 from ..panel import Panel
 
@@ -36,17 +36,26 @@ def without(panel: Panel, patterns: Sequence[str]) -> Panel:
     """
     if not patterns:
         return panel
-    names = panel.names.astype(str).astype(object)
-    dropped, notes = np.zeros(len(names), bool), []
-    for pattern in [patterns] if isinstance(patterns, str) else patterns:
-        # A name that holds [ or ] does not match itself as a pattern.
-        matched = names.str.match(translate(pattern), case=False) | (names == pattern)
-        dropped |= matched
-        notes.append(f"The pattern {pattern!r} drops {matched.sum():,} series.")
-    if dropped.all():
+    each = [patterns] if isinstance(patterns, str) else patterns
+    matched = _matches(panel, each)
+    if matched.any(axis=0).all():
         raise InputError(f"drop={patterns!r} leaves no series. Use narrower patterns.")
+    notes = [
+        f"The pattern {pattern!r} drops {count:,} series."
+        for pattern, count in zip(each, matched.sum(axis=1), strict=True)
+    ]
     source = replace(panel.source, notes=(*panel.source.notes, *notes))
-    return replace(panel.select(~dropped), source=source)
+    if recorded := panel.recorded:  # so that a window of the rest still finds its own floor
+        cells = recorded.cells.select(~_matches(recorded.cells, each).any(axis=0))
+        recorded = replace(recorded, cells=cells, whole=False)
+    return replace(panel.select(~matched.any(axis=0)), source=source, recorded=recorded)
+
+
+def _matches(panel: Panel, patterns: Sequence[str]) -> Flags:
+    """A row per pattern and a column per series."""
+    names = panel.names.astype(str).astype(object)
+    # A name that holds [ or ] does not match itself as a pattern.
+    return np.array([names.str.match(translate(p), case=False) | (names == p) for p in patterns])
 
 
 def choose(window: Panel, population: str, *others: Panel) -> Panel:
