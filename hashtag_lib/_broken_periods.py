@@ -19,11 +19,12 @@ FEWEST_ROWS = 10  # with fewer, a dip is as likely the series' own doing
 
 
 def capped_volume(sizes: Floats) -> float:
-    """A period's total with its largest 1% of sizes capped, so that no giant decides it."""
+    """A period's total with its largest size and 1% more capped, so that no giant decides it."""
     if not len(sizes):
         return 0.0
-    rank = int(0.99 * len(sizes))
-    return float(np.minimum(sizes, np.partition(sizes, rank)[rank]).sum())
+    # Interpolated, or the total would jump whenever one more series moved the cap by a rank.
+    cap = np.quantile(sizes, max(0.99 - 1 / len(sizes), 0.5))
+    return float(np.minimum(sizes, cap).sum())
 
 
 def shortfalls(periods: pd.DataFrame, step: str) -> pd.Series:

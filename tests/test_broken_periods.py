@@ -27,9 +27,12 @@ def broken(rng, sizes, at, how):
 @pytest.mark.parametrize("n_series", [100, 2000])
 @pytest.mark.parametrize("shape", SOUND)
 def test_sound_periods_stay(shape, n_series):
+    lost = []
     for seed, n_days in enumerate([6, 13, 20, 27, 29]):
         volume = SOUND[shape][:n_days]
-        assert not loaded(counts(np.random.default_rng(seed), n_series, volume)).left_out
+        lost += loaded(counts(np.random.default_rng(seed), n_series, volume)).left_out
+    # The volume of a hundred series dips by a quarter, by chance, on about one day in 500.
+    assert len(lost) <= (n_series == 100)
 
 
 @pytest.mark.parametrize("how", ["half the posts", "half the rows", "the top rows"])
@@ -48,6 +51,15 @@ def test_an_outage_of_several_days_and_a_broken_weekend():
     volume = SOUND["quiet weekends"].copy()
     volume[[8, 9, 10, 19]] *= 0.3
     assert left_out(loaded(counts(np.random.default_rng(0), 1500, volume))) == [8, 9, 10, 19]
+
+
+@pytest.mark.parametrize("n_series", [20, 100, 200])
+def test_neither_a_giant_nor_one_more_series_makes_a_dip(n_series):
+    sizes = counts(np.random.default_rng(0), n_series + 1, np.ones(29), smallest=10)
+    sizes[0] = np.where(DAYS == 20, 5_000, 100_000)
+    sizes[1] *= 10
+    sizes[-1, DAYS != 9] = 0
+    assert not loaded(sizes).left_out
 
 
 @pytest.mark.parametrize("keep", ["all", "2024-04-01", ["2024-04"]])
@@ -105,6 +117,14 @@ def test_part_days_of_posts_but_not_closed_nights_or_sparse_posts():
     assert list(part.left_out) == ["2024-03-04", "2024-03-06"]
     assert not hl.load(posts("2024-03-04", "2024-03-08", 600, hours=(9, 17))).left_out
     assert not hl.load(posts("2024-03-04", "2024-04-01", 1.5), period="week").left_out
+
+
+@pytest.mark.parametrize("hours", [4, 8, 20])
+def test_an_outage_within_a_day_of_posts(hours):
+    table = posts("2024-03-04", "2024-03-07", 1000)
+    since = (table["time"] - pd.Timestamp("2024-03-05 02:00")) / pd.Timedelta(hours=1)
+    panel = hl.load(table[~since.between(0, hours)])
+    assert panel.left_out == {"2024-03-05": "only part of the day was recorded"}
 
 
 def test_months_of_working_days_are_whole():

@@ -6,7 +6,7 @@ import pandas as pd
 from .._arrays import Flags, Floats, Ints
 from ._periods.step import Step
 
-BUSY = 20  # posts in an hour or a day, beside which an empty one is an outage
+BUSY = 20  # the usual posts of an hour or a day, from which an empty one is an outage
 NO_CHANCE = 10  # posts expected, of which none came
 PHASES = {"h": 24, "D": 7}  # hours in a day, and days in a week
 
@@ -19,8 +19,10 @@ def covered_by_posts(hours: pd.Series, periods: pd.Index, step: Step) -> Floats:
     parts, into = parts_of(periods, step, part)
     posts = hours.groupby(part.starts(hours.index)).sum().reindex(parts, fill_value=0)
     expected, before, after = _expected(posts, part)
-    lacking = (posts == 0) & (posts.rolling(15, center=True, min_periods=1).median() >= BUSY)
-    lacking = lacking.to_numpy() & ~before & ~after
+    # Set against the same hour of nearby days, or day of nearby weeks, an outage can be long.
+    alike = posts.mask(before | after).groupby(_phase(parts, part))
+    usual = alike.transform(lambda same: same.rolling(7, center=True, min_periods=1).median())
+    lacking = ((posts == 0) & (usual >= BUSY)).to_numpy() & ~before & ~after
     for outside in (before, after):
         if expected[outside].sum() >= NO_CHANCE:
             lacking |= outside
@@ -49,9 +51,13 @@ def _expected(rows: pd.Series, part: Step) -> tuple[Floats, Flags, Flags]:
     """The usual rows at each part's hour of the day or day of the week, so that closed nights and
     weekends are not missed; and which parts come before the first row and after the last."""
     before, after = rows.cumsum().eq(0).to_numpy(), rows[::-1].cumsum().eq(0).to_numpy()[::-1]
-    phase = part.ticks(rows.index) % PHASES.get(part.unit, 1)
-    inside = rows.astype(float).mask(before | after)
-    return inside.groupby(phase).transform("mean").fillna(0).to_numpy(), before, after
+    alike = rows.astype(float).mask(before | after).groupby(_phase(rows.index, part))
+    return alike.transform("mean").fillna(0).to_numpy(), before, after
+
+
+def _phase(parts: pd.Index, part: Step) -> Ints:
+    """Each part's hour of the day, or day of the week."""
+    return part.ticks(parts) % PHASES.get(part.unit, 1)
 
 
 def _share(weights: Floats, lacking: Flags, into: Ints) -> Floats:
