@@ -58,6 +58,10 @@ def tail_series(kept: Panel, window: Panel) -> Panel:
 
     In a small sample of posts few series are always present. The filter then cuts into the tail,
     and its exponent would hang on the volume after all.
+
+    >>> window = Panel.from_matrix([[4, 8, 2], [5, 0, 5]])
+    >>> tail_series(window.persistent(), window).n_series
+    2
     """
     return kept if kept.n_series >= 2 * TAIL_RANK else window
 
