@@ -1,13 +1,19 @@
 """The xmin scan and the bootstrap p-value, against igraph's, the fastest peer."""
 
 import math
+import sys
 
 import igraph
 import numpy as np
 
 import hashtag_lib as hl
 
-from .harness import Row, best_of
+from .harness import Row, best_of, run_process
+
+FIRST_FIT = """
+import numpy as np, hashtag_lib as hl
+hl.fit_power_law(np.floor(1 + 5 * np.random.default_rng(0).pareto(1.12, 5805)))
+"""
 
 
 def counts(n):
@@ -40,6 +46,9 @@ def against_igraph(values, kind, replicates, speedup):
 
 def rows():
     hl.fit_power_law(counts(100)).p_value(2)  # load the compiled kernels
+    first_fit = [sys.executable, "-c", FIRST_FIT]
+    work = "A first fit of 5,805 counts in a new process, once compiled"
+    yield Row(work, best_of(lambda: run_process(first_fit)), "the limit", 1.5, speedup=1)
     yield from against_igraph(counts(5805), "discrete", 100, 5)
     yield from against_igraph(counts(168_345), "discrete", 100, 20)
     yield from against_igraph(counts(2_000_000), "discrete", 10, 20)

@@ -152,7 +152,7 @@ def test_a_group_with_more_series_is_not_said_to_have_another_tail():
     panel = history(4, n_periods=8, n_series=12_000, law="log-normal")
     few = np.arange(panel.n_series) % 30 == 0
     finding = comparison(hl.compare(panel.select(few), panel.select(~few)))
-    assert finding.verdict == "partly" and "more series of the same kind" in finding.caution
+    assert finding.verdict == "unclear" and "more series of the same kind" in finding.claim
 
 
 def test_three_periods_cannot_show_a_lasting_change():

@@ -20,7 +20,7 @@ def test_the_paper_s_own_dynamics_beat_their_shuffles(planted):
     assert (len(planted.shuffled), planted.fit_p) == (19, 0.05)
     fit = words.fit(planted)
     assert (fit.verdict, fit.topic, fit.numbers["fit_p"]) == ("yes", "fit", 0.05)
-    assert "This fit beats" in fit.test
+    assert "This beats" in fit.test
 
 
 def test_a_good_fit_without_dynamics_is_no_evidence():

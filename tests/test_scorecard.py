@@ -87,7 +87,7 @@ def test_the_model_does_not_hold_where_there_are_no_dynamics(options):
     found = words.holds(card)
     assert card.shares["shuffled"] >= 0.9
     assert (found.verdict, found.topic) == ("no", "model")
-    assert found.claim.startswith("No.") and "shuffled" in found.test
+    assert found.claim.startswith("The model does not hold.") and "shuffled" in found.test
 
 
 def test_the_model_partly_holds_if_it_moves_rightly_but_misses_silence_and_the_scale():

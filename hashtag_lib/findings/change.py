@@ -125,11 +125,8 @@ def comparison(change: Change, topic: str = "") -> Finding:
     if sign == 0:
         cautions.append(f"A change under about {_rough(detectable(tail))} could well be missed.")
     if verdict == "yes" and _may_be_more_series(change):
-        verdict = "partly"
-        cautions.append(
-            "At equal sizes, and not equal ranks, the tails show no clear difference: one side may "
-            "only hold more series of the same kind."
-        )
+        verdict, reading = "unclear", "One side may only hold more series of the same kind."
+        cautions.append("At equal sizes, and not equal ranks, the tails show no clear difference.")
     lengths = sorted(side.n_periods for side in pair)
     if pair.population == "persistent" and lengths[1] > 1.5 * lengths[0]:
         cautions.append("Being present throughout is a harder test on the side with more periods.")
