@@ -63,29 +63,30 @@ def cuts_of(panel: "Panel") -> Floats:
     joined = (np.diff(panel.series) == 0) & (np.diff(place) == 1)
     leaves = ~np.append(joined, False) & (place < len(usable) - 1)
     enters = ~np.append(False, joined) & (place > 0)
-    # For each such cell, its size and the period next to it from which its series is absent.
-    last_seen = np.concatenate([panel.sizes[leaves], panel.sizes[enters]])
-    just_absent = usable[np.concatenate([place[leaves] + 1, place[enters] - 1])]
-    absent = np.bincount(just_absent, minlength=len(cuts))
-    swept_away = np.bincount(just_absent, last_seen < cuts[just_absent], len(cuts))
-    jumps = np.any((swept_away >= FEWEST) & (swept_away > absent / 2))
-
     # If sizes have no memory, any series is as likely to fall below a cut, and very many do.
     after_a_small = np.append(False, small[:-1] & joined)
-    churning = leaves.mean() > 1 / 3 and not _mostly(small, after_a_small)
-    throughout = np.count_nonzero(cuts) > examined / 2 and (churning or _mostly(small, leaves))
-    if not (throughout or jumps):
+    churning = leaves.mean() > 1 / 3 and _excess(small, after_a_small) < 2
+    if not (churning or _excess(small, leaves) > 4):
+        return np.zeros(len(cuts))
+
+    # Each cell has a next and a last period, from which its series may be absent.
+    beside = usable[np.clip(np.r_[place + 1, place - 1], 0, len(usable) - 1)]
+    absent, below = np.r_[leaves, enters], np.tile(panel.sizes, 2) < cuts[beside]
+    n_absent, n_below, swept_away = (
+        np.bincount(beside, flags, len(cuts)) for flags in (absent, below, absent & below)
+    )
+    jumps = np.any((swept_away >= FEWEST) & (swept_away > n_below / 2))
+    if not (jumps or np.count_nonzero(cuts) > examined / 2):
         return np.zeros(len(cuts))
     # Counts that reach down to 1 are seldom cut, and a few series may be absent for other reasons.
-    needed = FEWEST if panel.sizes.min() == 1 else 1
-    return np.where(absent >= needed, cuts, 0)
+    return np.where(n_absent >= (FEWEST if panel.sizes.min() == 1 else 1), cuts, 0)
 
 
-def _mostly(small: Flags, chosen: Flags) -> bool:
-    """Whether the chosen cells are small more often than chance allows."""
+def _excess(small: Flags, chosen: Flags) -> float:
+    """By how many standard deviations the chosen cells are small more often than by chance."""
     share, n_chosen = small.mean(), chosen.sum()
-    excess = np.sum(small & chosen) - share * n_chosen
-    return bool(excess > 4 * np.sqrt(share * (1 - share) * n_chosen))
+    spread = np.sqrt(share * (1 - share) * n_chosen)
+    return float((np.sum(small & chosen) - share * n_chosen) / spread) if spread else 0.0
 
 
 def _stops_short(sizes: Floats) -> bool:

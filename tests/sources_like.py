@@ -52,6 +52,9 @@ NOT_CUT = {
     "growing firms, half surveyed": lambda rng: (
         intensities(rng, 300, 29, noise=0.05) * GROWING * (rng.random((300, 29)) < 0.5)
     ),
+    "shocks, and a fifth absent": lambda rng: (
+        intensities(rng, 100, 29) * rng.lognormal(0, 0.5, 29) * (rng.random((100, 29)) < 0.8)
+    ),
     "a complete table": lambda rng: intensities(rng, 200, 1) * GROWING,
     "tiny": lambda rng: np.array([[12, 30, 9], [0, 5, 0.0]]),
 }
