@@ -35,7 +35,7 @@ from scipy.optimize import brentq
 
 import hashtag_lib as hl
 from hashtag_lib.findings import theory as words
-from hashtag_lib.models import moments, predictions
+from hashtag_lib.models import predictions
 from hashtag_lib.models.placebo import placebo
 from hashtag_lib.models.process import Process
 from hashtag_lib.plots import style
@@ -197,10 +197,21 @@ for low, high in intervals.bounds:
 
 # %%
 table = predictions.predicted_and_measured(kept, intervals, chosen.seed)
-curves = moments.moment_curves(steps, intervals)
 
 # %%
 pd.DataFrame({"plain": by_hand, "library": table["root"]}).round(3)
+
+# %% [markdown]
+# For Fig. 7 we also need each interval's whole curve $M(\alpha)=\langle b^\alpha\rangle$, to a
+# little past the largest root.
+
+# %%
+alphas = np.linspace(0, 1.15 * np.nanmax([1.5, *table["root"]]), 120)
+curves = pd.DataFrame(index=alphas)
+for label, pool in zip(intervals.labels, intervals.pools(steps), strict=True):
+    b, times = np.unique(pool, return_counts=True)
+    with np.errstate(over="ignore"):  # one interval's root can be far beyond another's
+        curves[label] = [times @ b**alpha / len(pool) for alpha in alphas]
 
 # %% [markdown]
 # A negative root predicts a density that falls more slowly than $1/x$, or rises; the paper shows 0

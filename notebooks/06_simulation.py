@@ -220,8 +220,20 @@ study.figure(
 # next. Once the start is forgotten, more steps change nothing. So unless you set `n_steps`, we run
 # four times as long as a trial needs to come within noise of the stationary law.
 
+
 # %%
-steps = chosen.n_steps or experiments.steps_to_settle(model, chosen.seed)
+def steps_to_settle(model):
+    if not model.process.has_stationary_law:
+        return 1000  # there is nothing to settle to
+    noise = 1.63 / np.sqrt(5805)  # one sample in 100 is further than this from its own law
+    for trial in 125 * 2 ** np.arange(9):
+        if model.stationary().ks(model.simulate(5805, trial, chosen.seed)) < noise:
+            return int(4 * trial)
+    return 200_000
+
+
+# %%
+steps = chosen.n_steps or steps_to_settle(model)
 require_affordable(chosen.runs * chosen.n_series, steps)
 seeds = range(chosen.seed * chosen.runs, (chosen.seed + 1) * chosen.runs)  # none shared in a sweep
 finals = [model.simulate(chosen.n_series, steps, each) for each in seeds]

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -47,22 +45,6 @@ def test_the_band_is_the_binomial_spread_of_independent_runs(bent):
     exact = stats.binom.ppf([0.25, 0.5, 0.75], 500, model.stationary().ccdf(100)) / 500
     quartiles = np.quantile((runs >= 100).mean(axis=1), [0.25, 0.5, 0.75])
     assert quartiles == pytest.approx(exact, abs=0.006)
-
-
-@pytest.mark.parametrize(("alpha", "s"), [(1.5, 0.4), (1, 0.15)])
-def test_by_default_runs_last_until_their_start_is_forgotten(bent, alpha, s):
-    model = replace(hl.GrowthModel.fit(bent, lam=6), process=process_with([1], [alpha], s))
-    law, n_steps = model.stationary(), experiments.steps_to_settle(model)
-    sizes = model.simulate(23_000, n_steps, seed=1)
-    assert n_steps < 200_000
-    assert law.ks(sizes) < 0.012
-    assert law.tail_gap(sizes) < 0.12
-    assert law.ks(model.simulate(n_steps=n_steps // 32)) > 0.03
-
-
-def test_a_model_with_no_stationary_law_is_not_run_for_long():
-    panel = hl.Panel.from_matrix(np.tile(2.0 ** np.arange(4), (40, 1)))
-    assert experiments.steps_to_settle(hl.GrowthModel.fit(panel)) == 1000
 
 
 @pytest.mark.parametrize(

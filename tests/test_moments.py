@@ -6,7 +6,7 @@ from scipy import stats
 from scipy.optimize import brentq
 
 import hashtag_lib as hl
-from hashtag_lib.models.moments import local_exponents, moment, moment_root
+from hashtag_lib.models.moments import local_exponents, moment_root
 from hashtag_lib.models.predictions import approximation_error, predicted_and_measured
 from hashtag_lib.models.process import Process
 
@@ -30,7 +30,6 @@ def test_log_laplace_growth_has_its_closed_form(mu, scale):
 
 def test_halving_twice_as_often_as_doubling_gives_one():
     assert moment_root([0.5, 0.5, 2]) == pytest.approx(1)
-    assert moment([0.5, 0.5, 2], [0, 1, 2]) == pytest.approx([1, 1, 1.5])
 
 
 @pytest.mark.parametrize("rates", [[], [1, 1], [0.5, 1], [1, 3]])
@@ -42,7 +41,7 @@ def test_rates_that_do_not_both_rise_and_fall_have_no_root(rates):
 def test_the_root_solves_the_equation_and_flips_with_time(logs, up, down):
     rates = np.exp([*logs, up, -down])
     root = moment_root(rates)
-    assert moment(rates, root) == pytest.approx(1)
+    assert np.mean(np.power(rates, root)) == pytest.approx(1)
     assert root * np.log(rates).mean() <= 1e-12
     assert (abs(root) > 1e-9) or abs(np.log(rates).mean()) < 1e-8
     assert moment_root(1 / rates) == pytest.approx(-root, abs=1e-7)
@@ -59,7 +58,7 @@ def test_what_cannot_be_a_growth_rate_is_refused(rates):
 def test_extreme_rates_have_their_root(rates):
     root = moment_root(rates)
     assert root > 0
-    assert moment(rates, root) == pytest.approx(1)
+    assert np.mean(np.power(rates, root)) == pytest.approx(1)
 
 
 def test_table_1_recovers_planted_roots_and_shows_zero_for_a_negative_one():

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._arrays import Floats
+from .._arrays import Floats, Ints
 from ..errors import InputError
-from ..panel import Panel
+from ..panel import Panel, require_panel
 from .growth_model import GrowthModel
 
 # A function `mine(past, n_periods, rng)`, or a class with `fit` and `forecast`.
@@ -17,8 +17,20 @@ Models = Mapping[str, Model] | Sequence[Model] | Model
 # From (past, n_periods, draws, seed) to sizes: series × periods × draws, 0 for silent.
 Runner = Callable[[Panel, int, int, int], Floats]
 
+MIN_PERIODS = 4
 OUR_NAMES = {"GrowthModel": "paper", "BalancedModel": "balanced", "MemoryModel": "memory"}
 OUR_NAMES |= {"own_curve": "own curve", "MovingAverage": "moving average"}
+
+
+def halves(panel: Panel) -> list[Ints]:
+    """The positions of the early usable periods, which a model learns from, and of the later."""
+    require_panel(panel)
+    if panel.n_periods < MIN_PERIODS:
+        raise InputError(
+            f"Judging a model on later periods takes at least {MIN_PERIODS} usable periods, and "
+            f"there are {panel.n_periods}. Choose a longer window or a shorter period."
+        )
+    return np.array_split(np.flatnonzero(~panel.missing), 2)
 
 
 def named(models: Models) -> dict[str, Model]:
@@ -51,7 +63,7 @@ def runner(name: str, model: Any, training: Panel, edges: Sequence[float] | None
         runs = [_checked(name, model(past, n_periods, rng), past, n_periods) for _ in range(draws)]
         return np.stack(runs, axis=-1)
 
-    if not isinstance(model, type):
+    if not hasattr(model, "forecast"):
         return call
     if issubclass(model, GrowthModel):
         persistent = training.persistent()

@@ -51,7 +51,7 @@ def run(
     rules = *_pool_tables(edges, pools), rebirths, LIFTS[rounding]
     paths = np.empty((len(starts), keep_last))
     # A row for each block. Repeats fill up the last, since loops of a fixed length run faster.
-    sizes, keys = (np.resize(column, (n_blocks, BLOCK)) for column in (starts, series_keys))
+    sizes, keys = np.resize(starts, (n_blocks, BLOCK)), np.resize(series_keys, (n_blocks, BLOCK))
 
     def advance(blocks: Ints) -> None:
         _advance(blocks, sizes, keys, block_keys, n_steps, paths, *rules)

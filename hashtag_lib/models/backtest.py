@@ -12,9 +12,9 @@ from .._parallel import progress
 from .._seeds import Seed, whole_seed
 from ..errors import InputError
 from ..findings import forecasts as words
-from ..panel import Panel, require_panel
+from ..panel import Panel
 from ..stats.resampling import Estimate, estimate
-from ._running import Runner, named, runner
+from ._running import Runner, halves, named, runner
 from .balanced import BalancedModel
 from .baselines import Gibrat, MovingAverage, own_curve
 from .growth_model import GrowthModel
@@ -29,7 +29,6 @@ MODELS = {
     "moving average": MovingAverage,
 }
 SCORES = ["CRPS", "coverage", "spread", "data's spread"]
-MIN_PERIODS = 4
 MOST_ORIGINS = 24  # so that the time grows with the periods, and not with their square
 # CRPS and coverage are estimated without bias from any number of draws, so many series need few.
 PATHS_PER_ORIGIN = 20_000
@@ -139,13 +138,9 @@ def backtest(
 
 def split(panel: Panel, horizon: int) -> tuple[int, int, Ints]:
     """Where training stops, the longest horizon that both halves allow, and its origins."""
-    require_panel(panel)
-    if panel.n_periods < MIN_PERIODS or not isinstance(horizon, int | np.integer) or horizon < 1:
-        raise InputError(
-            f"Testing forecasts takes at least {MIN_PERIODS} usable periods and a whole horizon of "
-            f"1 or more, not {panel.n_periods} and {horizon}."
-        )
-    early, later = np.array_split(np.flatnonzero(~panel.missing), 2)
+    early, later = halves(panel)
+    if not isinstance(horizon, int | np.integer) or horizon < 1:
+        raise InputError(f"Testing forecasts takes a whole horizon of 1 or more, not {horizon}.")
     starts = np.r_[early[-1], later]
     for ahead in range(min(horizon, len(early) - 1), 0, -1):
         origins = starts[np.isin(starts + ahead, later)]

@@ -1,39 +1,16 @@
-"""The paper's numerical experiments: how long to run (Fig. 6), and divisions (Table 2)."""
+"""The paper's model under other divisions of the sizes into intervals (Table 2)."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
-from .._seeds import Seed
 from ..intervals import PAPER_EDGES, Intervals, spans_paper_scale
 from ..panel import Panel
-from .growth_model import PAPER_SERIES, PAPER_STEPS, UNSETTLED_STEPS, GrowthModel
+from .growth_model import GrowthModel
 from .process import Rounding
 
-FEWEST_STEPS = 125
-MARGIN = 4  # runs are this many times as long as one that seems to have forgotten its start
-KS_BOUND = 1.63  # over √n: a sample of n is further from its own distribution one time in 100
-
 Partitions = Mapping[str, Sequence[float]]
-
-
-def steps_to_settle(model: GrowthModel, seed: Seed = 0) -> int:
-    """Steps enough for a run to forget its start, and at most the paper's 200,000.
-
-    A trial run doubles in length until it is within noise of the stationary law. The answer is
-    four times that length, or 1,000 where there is no law to settle to.
-    """
-    if not model.process.has_stationary_law:
-        return UNSETTLED_STEPS
-    n_steps = FEWEST_STEPS
-    while MARGIN * n_steps < PAPER_STEPS:
-        trial = model.simulate(PAPER_SERIES, n_steps, seed)
-        if model.stationary().ks(trial) < KS_BOUND / np.sqrt(PAPER_SERIES):
-            return MARGIN * n_steps
-        n_steps *= 2
-    return PAPER_STEPS
 
 
 @dataclass(frozen=True, eq=False)

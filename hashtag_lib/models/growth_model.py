@@ -143,7 +143,7 @@ class GrowthModel:
         The final sizes or, with `keep_last`, a row per series and a column per step kept.
         """
         seed, n_kept = whole_seed(seed), 1 if keep_last is None else keep_last
-        if np.ndim(start) == 0:
+        if start is None or np.ndim(start) == 0:
             require_affordable(n_series, n_steps, n_kept)
         if start is None:
             rng = np.random.default_rng([seed, 1])

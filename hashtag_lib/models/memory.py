@@ -110,7 +110,7 @@ class MemoryModel:
         ndarray
             The final sizes, 0 for silent, or with `keep_last` a row for each series.
         """
-        n_series = np.shape(start)[0] if np.ndim(start) else int(n_series)  # type: ignore[arg-type]
+        n_series = np.size(start) if start is not None and np.ndim(start) else int(n_series)
         n_steps, kept = int(n_steps), 1 if keep_last is None else int(keep_last)
         require_affordable(n_series, n_steps, kept)
         if n_series * n_steps > MOST_STEPS:

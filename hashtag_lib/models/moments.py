@@ -1,11 +1,11 @@
-"""Exponents from growth rates: M(α) = ⟨b^α⟩ and its root (Eqs 4 and 14)."""
+"""Exponents from growth rates: the root of M(α) = ⟨b^α⟩ = 1 (Eqs 4 and 14)."""
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.optimize import brentq
 
-from .._arrays import Floats, checked_numbers
+from .._arrays import checked_numbers
 from .._seeds import Seed, whole_seed
 from ..errors import InputError
 from ..intervals import Intervals
@@ -17,13 +17,6 @@ from ..status import Status
 # A log b, or a mean of them, this close to 0 is rounding error.
 NO_DRIFT = 1e-12
 NEAR_ZERO = 1e-6
-
-
-def moment(rates: ArrayLike, alphas: ArrayLike) -> Floats:
-    """M(α) = ⟨b^α⟩ at each α."""
-    logs, shares = _distinct_logs(rates)
-    moments = [shares @ np.exp(alpha * logs) for alpha in np.ravel(alphas)]
-    return np.reshape(moments, np.shape(alphas))
 
 
 def moment_root(rates: ArrayLike) -> float:
@@ -45,7 +38,11 @@ def moment_root(rates: ArrayLike) -> float:
     >>> round(moment_root([0.5, 0.5, 2]), 6)
     1.0
     """
-    logs, shares = _distinct_logs(rates)
+    # Counts repeat a few ratios many times, so each distinct rate is taken once, with its share.
+    distinct, counts = np.unique(checked_numbers(rates, "rates"), return_counts=True)
+    if 0 in distinct:
+        raise InputError("A growth rate of 0 has no logarithm. Leave out the moves to zero.")
+    logs, shares = np.log(distinct), counts / counts.sum()
     if not len(logs) or logs[0] > -NO_DRIFT or logs[-1] < NO_DRIFT:
         return np.nan
     drift = shares @ logs
@@ -80,40 +77,3 @@ def local_exponents(steps: Steps, intervals: Intervals, seed: Seed = 0) -> pd.Da
         rows.append((alpha, root.value, root.low, root.high, root.n, root.series, status))
     columns = ["alpha", "root", "low", "high", "rates", "series", "status"]
     return pd.DataFrame(rows, pd.Index(intervals.labels, name="interval"), columns)
-
-
-def moment_curves(steps: Steps, intervals: Intervals) -> pd.DataFrame:
-    """M(α) for the growth rates of each size interval (Fig. 7a).
-
-    Parameters
-    ----------
-    steps
-        A panel's `steps`.
-    intervals
-        Of the size at which a step starts.
-
-    Returns
-    -------
-    DataFrame
-        A column for each interval, indexed by α from 0 to a little past the largest root.
-
-    Examples
-    --------
-    >>> import hashtag_lib as hl
-    >>> steps = hl.Panel.from_matrix([[8, 4, 2, 4]]).steps
-    >>> moment_curves(steps, Intervals((1,))).min().round(3).to_dict()
-    {'[1, ∞)': 0.943}
-    """
-    pools = dict(zip(intervals.labels, intervals.pools(steps), strict=True))
-    largest = np.nanmax([1.5, *map(moment_root, pools.values())])
-    alphas = np.linspace(0, 1.15 * largest, 120)
-    with np.errstate(over="ignore"):  # one interval's root can be far beyond another's
-        return pd.DataFrame({label: moment(pool, alphas) for label, pool in pools.items()}, alphas)
-
-
-def _distinct_logs(rates: ArrayLike) -> tuple[Floats, Floats]:
-    """Each distinct ln b in rising order, and its share. Counts repeat a few ratios many times."""
-    values, counts = np.unique(checked_numbers(rates, "rates"), return_counts=True)
-    if len(values) and values[0] == 0:
-        raise InputError("A growth rate of 0 has no logarithm. Leave out the moves to zero.")
-    return np.log(values), counts / counts.sum()

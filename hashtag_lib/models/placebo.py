@@ -64,10 +64,6 @@ def placebo(kept: Panel, intervals: Intervals, seed: Seed = 0, shuffles: int = S
     shuffles
         From 20 to 9,999. The least possible p is 1 / (shuffles + 1).
 
-    Returns
-    -------
-    Placebo
-
     Examples
     --------
     Fixed levels with α = 1, seen through fresh noise, satisfy Eq. 14 in any order:

@@ -99,10 +99,6 @@ def robustness(
     population, normalise, xmin
         The study's own choices.
 
-    Returns
-    -------
-    Robustness
-
     Examples
     --------
     >>> zipf = np.outer(1000.5 / np.arange(1, 1001), np.ones(5))

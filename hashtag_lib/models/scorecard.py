@@ -12,12 +12,11 @@ from scipy.special import stdtrit
 from .._arrays import Floats
 from .._seeds import Seed, whole_seed
 from ..errors import InputError
-from ..panel import Panel, require_panel
+from ..panel import Panel
 from ..stats.facts import FACTS, Fact, Paths
 from ..status import Status
-from ._running import Models, named, runner
+from ._running import Models, halves, named, runner
 
-MIN_PERIODS = 4
 # With less than this, a card is drawn but no conclusion rests on it.
 ENOUGH_PERIODS, ENOUGH_SERIES = 10, 40
 HALF_SAMPLES, SHUFFLES = 20, 9
@@ -122,12 +121,14 @@ def scorecard(
     models, seed = named(models), whole_seed(seed)
     if taken := {"data", "data_low", "data_high", "other half", "shuffled"} & set(models):
         raise InputError(f"The card has its own column {taken.pop()!r}. Rename that model.")
-    require_panel(panel)
+    cut = halves(panel)[0][-1] + 1
     rng = np.random.default_rng([seed, 1])
     if panel.n_series * len(panel.periods) > MOST_CELLS:
         panel = panel.select(rng.permutation(panel.n_series) < MOST_CELLS / len(panel.periods))
-    past, later = _split(panel)
-    early_sizes, later_sizes = np.hsplit(panel.matrix(), [len(past.periods)])
+    past, later = panel.between(0, cut), panel.between(cut, len(panel.periods))
+    if past.n_series + later.n_series == panel.n_series:
+        raise InputError("No series is present in both halves of the window. Choose another.")
+    early_sizes, later_sizes = np.hsplit(panel.matrix(), [cut])
     lag = max(len(later.periods) // 2, 1)
     data = _paths(later_sizes, chosen_by=early_sizes, lag=lag)
     chosen = FACTS | {name: _own_fact(name, fact, later) for name, fact in (facts or {}).items()}
@@ -144,8 +145,8 @@ def scorecard(
     chosen = {name: chosen[name] for name in table.index}
 
     # Halves drawn without replacement scatter about the whole as the whole does about the truth.
-    halves = _measure(chosen, (_half(data, rng) for _ in range(HALF_SAMPLES)))
-    margin = stdtrit(HALF_SAMPLES - 1, 0.975) * halves.std()
+    samples = _measure(chosen, (_half(data, rng) for _ in range(HALF_SAMPLES)))
+    margin = stdtrit(HALF_SAMPLES - 1, 0.975) * samples.std()
     about = pd.DataFrame(chosen.values(), table.index)
     negligible = np.maximum(about["absolute"], about["relative"] * table["data"].abs())
     # The model learnt from a sample as noisy as the one that judges it, hence the √2.
@@ -159,20 +160,6 @@ def scorecard(
     return Scorecard(
         table, other_half, margin, tolerance, about["group"], later, n_regular, lag, status
     )
-
-
-def _split(panel: Panel) -> tuple[Panel, Panel]:
-    """The first half of the usable periods, and the rest."""
-    if panel.n_periods < MIN_PERIODS:
-        raise InputError(
-            f"Judging a model on later periods takes at least {MIN_PERIODS} usable periods, and "
-            f"there are {panel.n_periods}. Choose a longer window or a shorter period."
-        )
-    cut = np.flatnonzero(~panel.missing)[(panel.n_periods - 1) // 2] + 1
-    past, later = panel.between(0, cut), panel.between(cut, len(panel.periods))
-    if past.n_series + later.n_series == panel.n_series:
-        raise InputError("No series is present in both halves of the window. Choose another.")
-    return past, later
 
 
 def _paths(sizes: Floats, chosen_by: Floats, lag: int) -> Paths:

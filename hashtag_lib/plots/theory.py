@@ -15,7 +15,7 @@ LOWEST_SHOWN = -2
 def moments(
     curves: pd.DataFrame, table: pd.DataFrame, intervals: Intervals, ax: Axes | None = None
 ) -> Axes:
-    """Fig. 7a: `moment_curves`, with a dot at each positive root in `predicted_and_measured`."""
+    """Fig. 7a: M(α), a column per interval, with a dot at each positive root in `table`."""
     ax = ax or style.canvas()
     for label, colour in zip(curves, style.interval_colours(intervals), strict=True):
         ax.plot(curves[label], color=colour, label=label)
