@@ -12,8 +12,8 @@ from .exact_law import Chain
 from .process import Process
 
 N_TRIED = 121
-# The standard deviation of a KS distance, times √n. Smaller differences are noise.
-KS_NOISE = 0.26
+# A KS distance has a standard deviation of 0.26/√n, so 95% of the time two differ by under this/√n.
+KS_NOISE = 0.72
 
 
 class RebirthStatus(StrEnum):
