@@ -6,6 +6,8 @@ import hashtag_lib as hl
 from hashtag_lib.findings.breakouts import outlook
 from hashtag_lib.models.breakouts import breakout_reliability, likely_breakouts, shortlists
 
+from .panels import without_dynamics
+
 
 def bursting(n_series, seed=0):
     """Synthetic series that stay at 0 or 40. The odd ones leap to 400 in 5% of periods."""
@@ -64,3 +66,8 @@ def test_the_finding_says_how_far_the_chances_held(n_cases, came, caution):
 def test_large_chances_that_fail_are_named_even_if_the_total_is_right():
     record = record_of([0.8] * 50 + [0.01] * 5000, np.arange(5050) >= 4960)
     assert "larger chances ran too high" in outlook(record.loc["0"], record, 7).caution
+
+
+def test_plain_noise_is_not_expected_to_break_out_too_often():
+    cases = pd.concat(breakout_reliability(without_dynamics(s, 8000, floor=10)) for s in range(3))
+    assert cases["chance"].sum() == pytest.approx(cases["broke out"].sum(), rel=0.33)

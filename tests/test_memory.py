@@ -21,8 +21,9 @@ def reverting(n=2000, periods=29, carry=0.3, noise=0.3, median=300, seed=0):
 
 @given(st.lists(st.sampled_from([0, 4, 5, 30, 1000]), min_size=2, max_size=20).filter(any))
 def test_states_are_the_moving_averages_of_pandas(sizes):
-    logs, present = pd.Series(np.log([size or 2 for size in sizes])), pd.Series(sizes) > 0
-    found = _analogues.States.of(logs.to_numpy()[None], present.to_numpy()[None])
+    logs, present = pd.Series(np.log([size or 0.5 for size in sizes])), pd.Series(sizes) > 0
+    past = _analogues.Past(logs.to_numpy()[None], present.to_numpy()[None], np.zeros(len(sizes)))
+    found = _analogues.States.of(past)
 
     def average(values, alpha=0.2):
         return values.ewm(alpha=alpha).mean().iloc[-1]
@@ -146,3 +147,20 @@ def test_an_impossible_simulation_is_refused(options):
 def test_endless_growth_stays_finite():
     model = hl.MemoryModel.fit(hl.Panel.from_matrix([10.0 ** np.arange(12)]))
     assert 1e100 < model.simulate(5, 2000).min() < np.inf
+
+
+def test_scatter_is_believed_only_as_far_as_series_differ_in_it():
+    rng = np.random.default_rng(0)
+    noise = rng.normal(0, 0.3, (2000, 29))
+    alike, unlike = (
+        hl.MemoryModel.fit(hl.Panel.from_matrix(1000 * np.exp(noise * scatter)))._analogues.power
+        for scatter in (1, rng.lognormal(0, 0.7, (2000, 1)))
+    )
+    assert alike < 0.1 and unlike > 0.7
+
+
+def test_a_silent_series_has_no_trend_whatever_the_others_share():
+    panel = hl.Panel.from_matrix([[5] + [0] * 11, [5] * 12], floor=1)
+    past = _analogues.Past.of(panel, np.full(12, -0.2), 1)
+    states = _analogues.States.of(past, 8)
+    assert (states.trend[0], states.scatter[0]) == pytest.approx((0, 0), abs=1e-6)

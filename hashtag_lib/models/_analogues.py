@@ -23,7 +23,6 @@ LEAST_SCATTER = 0.05
 NEIGHBOURS = 300
 ROUGHLY = 0.5  # a match may be this share further than the nearest, which is much faster
 MOST_ALIKE = 40_000  # beyond this many states of like level, a random share says as much
-SHORTEST_PAST = 8  # periods, where the panel allows: a shorter past says little about a series
 # What a unit of each coordinate counts for: level, trend, scatter, presence, present now.
 WEIGHTS = np.array([3, 4, 1, 4, 1])
 BLUR = 0.1  # added to coordinates at random, so that equal states do not all get the same matches
@@ -47,8 +46,8 @@ class Past(NamedTuple):
         logs[at], present[at] = np.log(panel.sizes[cells] / floor), True
         return cls(logs - factor.astype(np.float32), present, factor)
 
-    def where(self, rows: slice | Ints) -> "Past":
-        return Past(self.logs[rows], self.present[rows], self.factor)
+    def where(self, rows: slice | np.ndarray, periods: slice = slice(None)) -> "Past":
+        return Past(self.logs[rows, periods], self.present[rows, periods], self.factor[periods])
 
 
 class States(NamedTuple):
@@ -62,9 +61,11 @@ class States(NamedTuple):
     present: Flags
 
     @classmethod
-    def of(cls, logs: Logs, present: Flags) -> "States":
-        """The state of each row after its last column."""
-        logs, present = logs[:, -RECALL:], present[:, -RECALL:]
+    def of(cls, past: Past, recall: int = RECALL) -> "States":
+        """The state of each series after the last `recall` periods of its past."""
+        logs, present, factor = past.where(slice(None), slice(-recall, None))
+        # All silence counts as today's, or a silent series would seem to move against the factor.
+        logs = np.where(present, logs, np.float32(np.log(SILENT) - factor[-1]))
         level, fast = _average(logs, SLOW), _average(logs, FAST)
         scatter, presence = _average(np.abs(np.diff(logs)), SLOW), _average(present, SLOW)
         return cls(level, fast - level, logs[:, -1] - fast, scatter, presence, present[:, -1])
@@ -72,7 +73,7 @@ class States(NamedTuple):
     def where(self, chosen: Flags | Ints) -> "States":
         return States._make(column[chosen] for column in self)
 
-    def points(self, factor: float | Floats, rng: Generator) -> Floats:
+    def points(self, factor: float, rng: Generator) -> Floats:
         """Coordinates in which near means alike. Size matters most near the floor."""
         height = np.log1p(np.maximum(self.level + factor - np.log(SILENT), 0))
         scatter = np.log(self.scatter + LEAST_SCATTER)
@@ -87,12 +88,18 @@ class States(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Analogues:
-    """Past states, each with the path that followed it."""
+    """Past states, each with the path that followed it.
+
+    States are matched over pasts of one length, `span`. Over a longer past a steady rise shows a
+    larger trend, and a silence is longer than any analogue's, so neither would meet its like.
+    """
 
     past: Past
+    span: int
     next_cell: Ints  # per analogue, where its path starts in the flattened past
     states: States
     carry: Logs  # 2 × path length: the shares of the trend and of the gap that are left
+    power: float  # later swings go as this power of a state's `swing`
     centres: KDTree  # a sample of the states, which stand in for those near them
     neighbours: Ints  # per centre, the analogues nearest to it
 
@@ -102,53 +109,53 @@ class Analogues:
         logs, present, factor = past
         rng, n_periods = np.random.default_rng(0), logs.shape[1]
         length = min(n_periods // 2, max(7, n_periods // 4))
-        origins = np.arange(min(SHORTEST_PAST - 1, (n_periods - length) // 2), n_periods - length)
+        span = min(RECALL, (n_periods - length) // 2 + 1)
+        origins = np.arange(span - 1, n_periods - length)
         # A path may step over a few missing periods, but not over a long break.
-        spans = usable[origins + length] - usable[origins]
-        origins = origins[spans <= max(2 * length - 1, spans.min())]
+        reach = usable[origins + length] - usable[origins]
+        origins = origins[reach <= max(2 * length - 1, reach.min())]
         first_seen, found = present.argmax(axis=1), []
         for origin in origins:
             # A series not yet seen is in the panel only because it is going to appear.
             rows = np.flatnonzero(first_seen <= origin)
-            recent = slice(max(0, origin + 1 - RECALL), origin + 1)
-            states = States.of(logs[rows, recent], present[rows, recent])
+            recent = past.where(rows, slice(max(0, origin + 1 - RECALL), origin + 1))
+            states = States.of(recent)
             band = np.rint(2 * (states.level - states.level.min())).astype(int)
             kept = rng.random(len(rows)) * np.bincount(band)[band] < MOST_ALIKE / len(origins)
-            found.append((rows[kept] * n_periods + origin + 1, *states.where(kept)))
-        next_cell, *columns = map(np.concatenate, zip(*found, strict=True))
+            points = States.of(recent.where(kept), span).points(factor[origin], rng)
+            found.append((rows[kept] * n_periods + origin + 1, points, *states.where(kept)))
+        next_cell, points, *columns = map(np.concatenate, zip(*found, strict=True))
         states = States(*columns)
 
-        points = states.points(factor[next_cell % n_periods - 1], rng)
         count = min(NEIGHBOURS, max(len(points) // 10, 30), len(points))
         centres = points[rng.permutation(len(points))[:: max(count // 3, 1)]]
         tree = KDTree(points, leafsize=64, balanced_tree=False, compact_nodes=False)
         neighbours = tree.query(centres, count, eps=ROUGHLY)[1].reshape(len(centres), count)
-        carry = _carry(logs.ravel(), next_cell, states, length)
-        return cls(past, next_cell, states, carry, KDTree(centres), neighbours)
+        carry, power = _what_carries_on(logs.ravel(), next_cell, states, length)
+        return cls(past, span, next_cell, states, carry, power, KDTree(centres), neighbours)
 
     def extend(self, past: Past, n_steps: int, draws: int, rng: Generator) -> tuple[Logs, Flags]:
         """The next `n_steps` of each row, `draws` times over, as paths joined end to end."""
-        logs, present, factor = past
         paths, flags, length = [], [], self.carry.shape[1]
         for done in range(0, n_steps, length):
             ahead = np.arange(min(length, n_steps - done))
-            states = States.of(logs, present)
-            centre = self.centres.query(states.points(factor[-1], rng), eps=ROUGHLY)[1]
+            points = States.of(past, self.span).points(past.factor[-1], rng)
+            centre = self.centres.query(points, eps=ROUGHLY)[1]
             # The first stretch starts from one past for each series; later ones, from each draw's.
-            row = np.repeat(np.arange(len(logs)), 1 if done else draws)
+            row = np.repeat(np.arange(len(points)), 1 if done else draws)
             picks = rng.integers(self.neighbours.shape[1], size=len(row))
             chosen = self.neighbours[centre[row], picks]
-            own, other = states.where(row), self.states.where(chosen)
+            own, other = States.of(past).where(row), self.states.where(chosen)
             cells = self.next_cell[chosen, None] + ahead
             swings = self.past.logs.take(cells) - self._expected(other, ahead)
-            # Scatter is measured roughly, so only half of a difference in it is believed. But a
-            # series far calmer than any analogue must not be given their swings.
+            # However little scatter says in general, a far calmer series must not get wild swings.
             ratio = (own.swing / other.swing)[:, None]
-            paths.append(self._expected(own, ahead) + swings * np.minimum(ratio**0.5, 1.5 * ratio))
+            scale = np.minimum(ratio**self.power, 1.5 * ratio)
+            paths.append(self._expected(own, ahead) + swings * scale)
             flags.append(self.past.present.take(cells))
             if done + length < n_steps:
-                logs = np.hstack([logs[row, -RECALL:], paths[-1]])
-                present = np.hstack([present[row, -RECALL:], flags[-1]])
+                logs, present, factor = past.where(row, slice(-RECALL, None))
+                past = Past(np.c_[logs, paths[-1]], np.c_[present, flags[-1]], factor)
         return np.hstack(paths), np.hstack(flags)
 
     def _expected(self, states: States, ahead: Ints) -> Logs:
@@ -162,11 +169,13 @@ def _average(values: Logs | Flags, forgets: float) -> Logs:
     return values @ (weights / weights.sum())
 
 
-def _carry(logs: Logs, next_cell: Ints, states: States, length: int) -> Logs:
-    """The shares of the trend and of the gap that are left after each period.
+def _what_carries_on(
+    logs: Logs, next_cell: Ints, states: States, length: int
+) -> tuple[Logs, float]:
+    """The `carry` and the `power` of `Analogues`, by least squares over the most regular series.
 
-    They are least squares over the most regular series, held in [0, 1] and made never to rise, so
-    that nothing feeds on itself.
+    All are held in [0, 1], and the shares never rise, so that nothing feeds on itself. The power is
+    near 0 where series of one level differ in scatter only by chance.
     """
     regular = np.flatnonzero(states.presence >= states.presence.max() - 1e-3)
     regular = regular[:: 1 + len(regular) * length // 1_000_000]
@@ -174,4 +183,9 @@ def _carry(logs: Logs, next_cell: Ints, states: States, length: int) -> Logs:
     moves = logs[next_cell[regular, None] + np.arange(length)] - states.level[:, None]
     causes = np.column_stack([states.trend, states.gap, np.ones(len(regular), np.float32)])
     slopes = np.linalg.lstsq(causes, moves, rcond=1e-4)[0][:2]
-    return np.minimum.accumulate(slopes.clip(0, 1), axis=1)
+    carry = np.minimum.accumulate(slopes.clip(0, 1), axis=1)
+
+    swings = np.abs(moves - causes[:, :2] @ carry).mean(axis=1) + LEAST_SCATTER
+    causes[:, 0], causes[:, 1] = np.log(states.swing), np.log1p(states.level - states.level.min())
+    power = np.linalg.lstsq(causes, np.log(swings), rcond=1e-4)[0][0]
+    return carry, float(power.clip(0, 1))
