@@ -5,8 +5,7 @@ import pytest
 import hashtag_lib as hl
 from hashtag_lib.findings.breakouts import outlook
 from hashtag_lib.models.breakouts import breakout_reliability, likely_breakouts, shortlists
-
-from .panels import without_dynamics
+from tests.panels import without_dynamics
 
 
 def bursting(n_series, seed=0):

@@ -129,7 +129,7 @@ def test_the_verdict_on_lambda_follows_the_model():
     ]:
         table = check_assumptions(data, data, hl.GrowthModel.fit(data, lam=lam))
         assert table.verdict["λ determined"] == verdict
-        assert ("leave λ" in assumptions(table).text) == (verdict != "holds")
+        assert ("(λ) is ill-defined" in assumptions(table).text) == (verdict != "holds")
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
