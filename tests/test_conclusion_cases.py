@@ -109,3 +109,13 @@ def test_not_passing_groups(real, name, right):
     with_groups = hl.fit_power_law(kept.sizes, xmin=100, groups=kept.series)
     assert as_table.interval() == pytest.approx(right, abs=0.01)
     assert with_groups.interval() == pytest.approx(right, abs=0.01)
+
+
+def test_half_a_last_day_leaves_lambda_within_its_range(real):
+    whole = real("twitter-covid-autumn")
+    counts = whole.counts
+    counts.iloc[:, -1] //= 2
+    halved = hl.load(counts.where(counts >= 8, 0).rename_axis("tag").reset_index())
+    fits = [hl.GrowthModel.fit(panel.persistent()) for panel in (whole, halved)]
+    assert halved.n_periods == 28
+    assert fits[0].rebirth.low < fits[1].lam < fits[0].rebirth.high

@@ -222,6 +222,7 @@ def largest_series(trace: Trace) -> Finding:
     )
     if np.isnan(trace.bend.value) or np.isnan(trace.without.value):
         claim = "There are too few large series to fit the tail's bend without the largest."
+        verdict = "unclear"
     return Finding(
         "Do a few large series bend the tail?",
         claim,

@@ -22,8 +22,8 @@ def data(window: "Panel", whole: "Panel", population: str = "persistent") -> Fin
     chosen = _POPULATIONS[population].format(persistent=f"{persistent.n_series:,}")
     size = "" if words.size_word == "size" else f", each by its {words.size_word}"
     cautions = [_floor(window), _left_out(window), _uneven_volume(window)]
-    if population == "persistent" and persistent.n_series < window.n_series:
-        share = persistent.sizes.sum() / window.sizes.sum()
+    share = persistent.sizes.sum() / window.sizes.sum()
+    if population == "persistent" and share < 0.99:
         cautions.append(f"The {words.series_word} left out hold {1 - share:.0%} of the total.")
     if {whole.label(0), whole.label(-1)} - {*window.labels, *window.left_out}:
         cautions.append(f"This is a window of a longer input, which runs from {whole.span}.")
