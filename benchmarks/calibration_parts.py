@@ -24,18 +24,20 @@ CASES = {
 }
 
 
-def coverage(case, runs=RUNS):
+def coverage(case, seeds=range(RUNS)):
     """The share of runs in which each interval holds the truth, among those that give one."""
     shape = {key: value for key, value in case.items() if key not in ("n_series", "floor")}
-    found = [growth_parts(counts(seed, **{"n_series": 500} | case), seed) for seed in range(runs)]
+    found = [growth_parts(counts(seed, **{"n_series": 500} | case), seed) for seed in seeds]
     row = {}
     for k, name in enumerate(PARTS):
         pairs = [(getattr(p, name), true_parts(least=p.least_size, **shape)[k]) for p in found]
         held = [part.low <= truth <= part.high for part, truth in pairs if part.low <= part.high]
         row[name] = sum(held) / len(held)
-    return row | {"reliable": sum(parts.status.reliable for parts in found) / runs}
+    return row | {"reliable": sum(parts.status.reliable for parts in found) / len(seeds)}
 
 
 if __name__ == "__main__":
     table = pd.DataFrame({name: coverage(case) for name, case in CASES.items()}).T
     harness.show(table.map("{:.1%}".format))
+    further = coverage({"median": 15}, range(1000, 1800))
+    print("Small counts, 800 further panels:", pd.Series(further).round(3).to_dict())

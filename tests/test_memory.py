@@ -30,7 +30,7 @@ def test_states_are_the_moving_averages_of_pandas(sizes):
 
     slow, fast, scatter = average(logs), average(logs, 0.6), average(logs.diff().abs())
     expected = slow, fast - slow, logs.iloc[-1] - fast, scatter, average(present), sizes[-1] > 0
-    assert np.ravel(found) == pytest.approx(np.array(expected), abs=1e-5)
+    assert np.ravel(found[:6]) == pytest.approx(np.array(expected), abs=1e-5)
 
 
 @pytest.mark.parametrize("carry", [0, 0.6])
@@ -153,10 +153,10 @@ def test_scatter_is_believed_only_as_far_as_series_differ_in_it():
     rng = np.random.default_rng(0)
     noise = rng.normal(0, 0.3, (2000, 29))
     alike, unlike = (
-        hl.MemoryModel.fit(hl.Panel.from_matrix(1000 * np.exp(noise * scatter)))._analogues.power
+        hl.MemoryModel.fit(hl.Panel.from_matrix(1000 * np.exp(noise * scatter)))._analogues.powers
         for scatter in (1, rng.lognormal(0, 0.7, (2000, 1)))
     )
-    assert alike < 0.1 and unlike > 0.7
+    assert alike[0] < 0.1 and unlike[0] > 0.7
 
 
 def test_a_silent_series_has_no_trend_whatever_the_others_share():

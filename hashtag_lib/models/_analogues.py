@@ -59,25 +59,27 @@ class States(NamedTuple):
     scatter: Logs  # the slow average of the absolute growth
     presence: Logs  # the slow average of being present
     present: Flags
+    height: Logs  # the level above silence, on a scale that gives most room to small sizes
 
     @classmethod
     def of(cls, past: Past, recall: int = RECALL) -> "States":
         """The state of each series after the last `recall` periods of its past."""
         logs, present, factor = past.where(slice(None), slice(-recall, None))
         # All silence counts as today's, or a silent series would seem to move against the factor.
-        logs = np.where(present, logs, np.float32(np.log(SILENT) - factor[-1]))
+        silence = np.float32(np.log(SILENT) - factor[-1])
+        logs = np.where(present, logs, silence)
         level, fast = _average(logs, SLOW), _average(logs, FAST)
         scatter, presence = _average(np.abs(np.diff(logs)), SLOW), _average(present, SLOW)
-        return cls(level, fast - level, logs[:, -1] - fast, scatter, presence, present[:, -1])
+        gap, height = logs[:, -1] - fast, np.log1p(np.maximum(level - silence, 0))
+        return cls(level, fast - level, gap, scatter, presence, present[:, -1], height)
 
     def where(self, chosen: Flags | Ints) -> "States":
         return States._make(column[chosen] for column in self)
 
-    def points(self, factor: float, rng: Generator) -> Floats:
-        """Coordinates in which near means alike. Size matters most near the floor."""
-        height = np.log1p(np.maximum(self.level + factor - np.log(SILENT), 0))
+    def points(self, rng: Generator) -> Floats:
+        """Coordinates in which near means alike."""
         scatter = np.log(self.scatter + LEAST_SCATTER)
-        points = np.column_stack([height, self.trend, scatter, self.presence, self.present])
+        points = np.column_stack([self.height, self.trend, scatter, self.presence, self.present])
         return points * WEIGHTS + rng.normal(0, BLUR, points.shape)
 
     @property
@@ -99,14 +101,14 @@ class Analogues:
     next_cell: Ints  # per analogue, where its path starts in the flattened past
     states: States
     carry: Logs  # 2 × path length: the shares of the trend and of the gap that are left
-    power: float  # later swings go as this power of a state's `swing`
+    powers: Logs  # the log size of later swings, per log `swing` and per `height`
     centres: KDTree  # a sample of the states, which stand in for those near them
     neighbours: Ints  # per centre, the analogues nearest to it
 
     @classmethod
     def collect(cls, past: Past, usable: Ints) -> "Analogues":
         """Every state that a whole path follows. `usable` gives each column's period."""
-        logs, present, factor = past
+        logs, present, _ = past
         rng, n_periods = np.random.default_rng(0), logs.shape[1]
         length = min(n_periods // 2, max(7, n_periods // 4))
         span = min(RECALL, (n_periods - length) // 2 + 1)
@@ -122,7 +124,7 @@ class Analogues:
             states = States.of(recent)
             band = np.rint(2 * (states.level - states.level.min())).astype(int)
             kept = rng.random(len(rows)) * np.bincount(band)[band] < MOST_ALIKE / len(origins)
-            points = States.of(recent.where(kept), span).points(factor[origin], rng)
+            points = States.of(recent.where(kept), span).points(rng)
             found.append((rows[kept] * n_periods + origin + 1, points, *states.where(kept)))
         next_cell, points, *columns = map(np.concatenate, zip(*found, strict=True))
         states = States(*columns)
@@ -131,15 +133,15 @@ class Analogues:
         centres = points[rng.permutation(len(points))[:: max(count // 3, 1)]]
         tree = KDTree(points, leafsize=64, balanced_tree=False, compact_nodes=False)
         neighbours = tree.query(centres, count, eps=ROUGHLY)[1].reshape(len(centres), count)
-        carry, power = _what_carries_on(logs.ravel(), next_cell, states, length)
-        return cls(past, span, next_cell, states, carry, power, KDTree(centres), neighbours)
+        carry, powers = _what_carries_on(logs.ravel(), next_cell, states, length)
+        return cls(past, span, next_cell, states, carry, powers, KDTree(centres), neighbours)
 
     def extend(self, past: Past, n_steps: int, draws: int, rng: Generator) -> tuple[Logs, Flags]:
         """The next `n_steps` of each row, `draws` times over, as paths joined end to end."""
         paths, flags, length = [], [], self.carry.shape[1]
         for done in range(0, n_steps, length):
             ahead = np.arange(min(length, n_steps - done))
-            points = States.of(past, self.span).points(past.factor[-1], rng)
+            points = States.of(past, self.span).points(rng)
             centre = self.centres.query(points, eps=ROUGHLY)[1]
             # The first stretch starts from one past for each series; later ones, from each draw's.
             row = np.repeat(np.arange(len(points)), 1 if done else draws)
@@ -148,10 +150,11 @@ class Analogues:
             own, other = States.of(past).where(row), self.states.where(chosen)
             cells = self.next_cell[chosen, None] + ahead
             swings = self.past.logs.take(cells) - self._expected(other, ahead)
+            ratio, taller = own.swing / other.swing, own.height - other.height
+            scale = ratio ** self.powers[0] * np.exp(self.powers[1] * taller)
             # However little scatter says in general, a far calmer series must not get wild swings.
-            ratio = (own.swing / other.swing)[:, None]
-            scale = np.minimum(ratio**self.power, 1.5 * ratio)
-            paths.append(self._expected(own, ahead) + swings * scale)
+            scale = np.minimum(scale, 1.5 * ratio)
+            paths.append(self._expected(own, ahead) + swings * scale[:, None])
             flags.append(self.past.present.take(cells))
             if done + length < n_steps:
                 logs, present, factor = past.where(row, slice(-RECALL, None))
@@ -169,13 +172,11 @@ def _average(values: Logs | Flags, forgets: float) -> Logs:
     return values @ (weights / weights.sum())
 
 
-def _what_carries_on(
-    logs: Logs, next_cell: Ints, states: States, length: int
-) -> tuple[Logs, float]:
-    """The `carry` and the `power` of `Analogues`, by least squares over the most regular series.
+def _what_carries_on(logs: Logs, next_cell: Ints, states: States, length: int) -> tuple[Logs, Logs]:
+    """The `carry` and the `powers` of `Analogues`, by least squares over the most regular series.
 
-    All are held in [0, 1], and the shares never rise, so that nothing feeds on itself. The power is
-    near 0 where series of one level differ in scatter only by chance.
+    They are bounded, and the shares never rise, so that nothing feeds on itself. The first power is
+    near 0 where series of one size differ in scatter only by chance.
     """
     regular = np.flatnonzero(states.presence >= states.presence.max() - 1e-3)
     regular = regular[:: 1 + len(regular) * length // 1_000_000]
@@ -186,6 +187,6 @@ def _what_carries_on(
     carry = np.minimum.accumulate(slopes.clip(0, 1), axis=1)
 
     swings = np.abs(moves - causes[:, :2] @ carry).mean(axis=1) + LEAST_SCATTER
-    causes[:, 0], causes[:, 1] = np.log(states.swing), np.log1p(states.level - states.level.min())
-    power = np.linalg.lstsq(causes, np.log(swings), rcond=1e-4)[0][0]
-    return carry, float(power.clip(0, 1))
+    causes[:, 0], causes[:, 1] = np.log(states.swing), states.height
+    powers = np.linalg.lstsq(causes, np.log(swings), rcond=1e-4)[0][:2]
+    return carry, np.clip(powers, [0, -2], [1, 0], dtype=np.float32)
