@@ -1,7 +1,9 @@
 """A finished figure, laid out again for a journal's column."""
 
+import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.text import Text
+from matplotlib.ticker import LogLocator
 
 from ..panel import Source
 
@@ -35,6 +37,8 @@ def fit(figure: Figure, millimetres: float, source: Source | None = None) -> Fig
             panels.sort(key=lambda ax: ax.get_title("left") or "key")
         for at, ax in enumerate(panels):
             ax.set_subplotspec(grid[at])
+            if across > 1 and ax.get_xscale() == "log" and np.ptp(np.log10(ax.get_xlim())) > 2:
+                ax.xaxis.set_major_locator(LogLocator(numticks=3))
             if at % across == 0:
                 ax.tick_params(labelleft=True)
         height = down * 2.2
