@@ -146,9 +146,10 @@ print(f"by hand {by_hand:.3f}, library {fit.alpha:.3f}")
 # %%
 alpha = exponents.tail_exponent(counted, tail_from, chosen.seed)
 p = fit.p_value(seed=chosen.seed)
+rivals = compare_rivals(fit, seed=chosen.seed)  # other laws, which the last section explains
 
 # %%
-study.finding(words.tail(fit, alpha, p, counted, kept, chosen.xmin))
+study.finding(words.tail(fit, alpha, p, rivals.table, counted, kept, chosen.xmin))
 
 # %% [markdown]
 # That estimate pools all periods. The paper draws a curve for each, and fits their *median*. We
@@ -306,9 +307,6 @@ study.finding(words.bend(bend, unfiltered, bend_from, knee))
 #
 # The log ratio is the power law's log-likelihood less the rival's, and ΔAIC charges the rival for
 # any extra parameter. In both, a negative number favours the rival.
-
-# %%
-rivals = compare_rivals(fit, seed=chosen.seed)
 
 # %%
 study.table(

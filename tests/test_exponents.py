@@ -13,6 +13,7 @@ from hashtag_lib.findings import distribution as words
 from hashtag_lib.plots import distribution as draw
 from hashtag_lib.plots import style
 from hashtag_lib.stats import curves, exponents
+from hashtag_lib.stats.rivals import compare_rivals
 from tests.correlated import ALPHA, pareto, scores, zeta_sampler
 from tests.panels import without_dynamics
 from tests.tails import bend_finding
@@ -99,10 +100,11 @@ def test_the_headline_does_not_hang_on_volume_unit_or_period(shape, seed):
 def test_a_rejected_power_law_stands_beside_its_exponent():
     panel = hl.Panel.from_matrix(np.random.default_rng(0).uniform(50, 1000, (400, 8)))
     fit = hl.fit_power_law(panel)
-    found = words.tail(fit, fit.estimate(), fit.p_value(), panel, panel)
+    found = words.tail(fit, fit.estimate(), fit.p_value(), compare_rivals(fit).table, panel, panel)
     assert found.verdict == "no"
     assert f"α = {fit.alpha:.2f}" in found.text and "does not fit" in found.text
     assert found.numbers["power_law_p"] < 0.1
+    assert "fits better" in found.test
 
 
 @pytest.mark.parametrize("floor", [1, 10])

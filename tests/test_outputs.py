@@ -86,3 +86,9 @@ def test_a_table_is_shown_rounded_with_each_interval_beside_its_estimate():
         "c 0.00",
     ]
     assert "<b>" not in views["text/html"]
+
+
+def test_results_may_go_to_a_folder_named_like_a_named_set(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Folder("weibo-like", "run", ["weibo-like"]).write({"a": b"1"})
+    assert (tmp_path / "weibo-like/a").read_bytes() == b"1"

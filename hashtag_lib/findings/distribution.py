@@ -26,6 +26,7 @@ def tail(
     fit: PowerLaw,
     alpha: Estimate,
     p: PValue,
+    rivals: pd.DataFrame,
     counted: Panel,
     kept: Panel,
     xmin: float | None = None,
@@ -38,6 +39,11 @@ def tail(
         scope += f" of all {counted.n_series:,}"
     scope = f"From size {_size(xmin)} up" if xmin else f"{scope} (from size {_size(fit.xmin)} up)"
     verdict, test, caution = _tested(p)
+    better = rivals[rivals["favours"] == "rival"]
+    if len(better):
+        verdict = "partly" if verdict == "yes" else verdict
+        best = better["ratio"].idxmin()
+        test += f" Another law, the {best}, fits better ({p_text(better['p'][best])})."
     if not alpha.reliable:
         caution += f" α rests on {alpha.series:,} series, too few to trust."
     return Finding(

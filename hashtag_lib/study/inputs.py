@@ -16,12 +16,13 @@ from ..sources._files.finding import checksum, find
 from ..sources.stored import write_panel
 from .parameters import READING, Parameters
 
+NAMED = (synthetic.NAME, *public.NAMES)  # which no folder of the same name stands for
 STORED_AS = {"data": "panel.parquet", "other": "other.parquet"}
 
 
 def locate(data: str, notebooks: Path) -> str:
     """A path in a parameters cell starts beside the notebook, or else above a folder notebooks."""
-    if data in (synthetic.NAME, *public.NAMES):
+    if data in NAMED:
         return data
     above = [notebooks / ".."] if notebooks.resolve().name == "notebooks" else []
     places = (str(folder / Path(data).expanduser()) for folder in [notebooks, *above])

@@ -12,6 +12,7 @@ from uuid import uuid4
 from filelock import FileLock
 
 from ..errors import InputError
+from .inputs import NAMED
 
 LEDGER = ".written.tsv"
 LOCK = ".written.lock"
@@ -44,7 +45,7 @@ class Folder:
     ) -> None:
         self.path, self.writer, self.about = Path(path).expanduser(), writer, about
         self.overwrite = overwrite
-        self.inputs = {Path(name).expanduser().resolve() for name in inputs}
+        self.inputs = {Path(name).expanduser().resolve() for name in inputs if name not in NAMED}
 
     @contextmanager
     def locked(self) -> Iterator[None]:
