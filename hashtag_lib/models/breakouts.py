@@ -54,8 +54,8 @@ def likely_breakouts(
     """
     require_panel(panel)
     rng = np.random.default_rng(whole_seed(seed))
-    recent = panel.between(np.flatnonzero(~panel.missing)[-USUAL_PERIODS:][0], len(panel.periods))
-    sizes = recent.counts.reindex(panel.names, fill_value=0).to_numpy(float)
+    recent = np.flatnonzero(~panel.missing)[-USUAL_PERIODS:][0], len(panel.periods)
+    sizes = panel.between(*recent).counts.reindex(panel.names, fill_value=0).to_numpy(float)
     usual = np.median(sizes, axis=1)
     target = np.maximum(RISE * usual, 2 * sizes[:, -1]).clip(min=LEAST * panel.floor)
 
