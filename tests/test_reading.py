@@ -81,7 +81,7 @@ def test_true_lists_in_any_container(tmp_path, item):
     [
         ("species", ["bank vole", "vole", "Vole"], {"Vole": 1, "bank vole": 1, "vole": 1}),
         ("company", ["Ash, Inc.", "Ash, Inc.", "Elm"], {"Ash, Inc.": 2, "Elm": 1}),
-        ("genres", ["Drama|Sci Fi", "Drama", "NA"], {"Drama": 2, "Sci Fi": 1}),
+        ("topics", ["drama|sci fi", "drama", "NA"], {"drama": 2, "sci fi": 1}),
         ("tags", ["a,b", "a,b;c", "a"], {"a": 3, "b": 1, "b;c": 1}),
         ("keywords", ["deep sea; ice", "ice", "ice"], {"deep sea": 1, "ice": 3}),
     ],
@@ -90,10 +90,12 @@ def test_one_name_or_several(column, cells, right):
     assert totals(hl.load(pd.DataFrame({"year": 2020, column: cells}), tag_column=column)) == right
 
 
-def test_a_cell_that_may_be_one_name_or_several_stops():
-    posts = pd.DataFrame({"year": 2020, "tags": ["deep sea", "sea"]})
-    readings = [totals(hl.load(posts, **option)) for option in offered(posts)]
-    assert readings == [{"deep sea": 1, "sea": 1}, {"deep": 1, "sea": 2}]
+@pytest.mark.parametrize(("column", "cell"), [("tags", "deep sea"), ("genres", "deep|sea")])
+def test_a_cell_that_may_be_one_name_or_several_stops(column, cell):
+    posts = pd.DataFrame({"year": 2020, column: [cell, "sea"]})
+    options = offered(posts, tag_column=column)
+    readings = [totals(hl.load(posts, tag_column=column, **option)) for option in options]
+    assert readings == [{cell: 1, "sea": 1}, {"deep": 1, "sea": 2}]
 
 
 def test_tags_timed_by_a_spreadsheet_are_counted_by_day():
@@ -142,7 +144,7 @@ def test_each_reading_of_repeats_is_offered():
         ({"Sex": "M"}, {"Ash": 7}),
         ({"code": 2}, {"Ash": 7}),
         ({"rare": True}, {"Ash": 7, "Bo": 9}),
-        ({"sex": ["F", "it's"], "year": 2021}, {"Ash": 4, "Bo": 6}),
+        ({"sex": ["F"], "year": 2021}, {"Ash": 4, "Bo": 6}),
         ({"name": "Bo"}, {"Bo": 9}),
     ],
 )

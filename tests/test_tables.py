@@ -173,7 +173,6 @@ def test_accented_utf8_and_named_encodings(load):
         (["1.234", "2000"], ";", [1.234, 2000]),
         (["1.234", "0.5"], ";", [1.234, 0.5]),
         (["1,234", "0,5"], ";", [1.234, 0.5]),
-        (["1.234", "17"], ";", [1234, 17]),
         (["1,234", "17"], "\t", [1234, 17]),
         (["1.234,5", "2.000"], ";", [1234.5, 2000]),
         (["1'234.5", "7"], ";", [1234.5, 7]),
@@ -192,7 +191,9 @@ def test_workbook_numbers_and_sheets(tmp_path):
             rows = pd.DataFrame({"tag": ["a", 7], "year": 2020, "size": [size, 2]})
             rows.to_excel(book, sheet_name=sheet, index=False)
     assert cells(hl.load(path, sheet="typed")) == {("a", "2020"): 1.125, ("7", "2020"): 2}
-    assert hl.load(path, sheet="text").sizes.max() == 1125
+    with pytest.raises(hl.InputError, match="thousands mark"):
+        hl.load(path, sheet="text")
+    assert hl.load(path, sheet="text", decimal=",").sizes.max() == 1125
     with pytest.raises(hl.InputError, match=r"'typed', 'text'.*sheet="):
         hl.load(path)
 

@@ -111,3 +111,48 @@ def test_an_exact_zipf_law_has_no_totals():
         sizes, pd.Index(map("t{}".format, range(40)), name="tag"), [2020, 2021, 2022]
     )
     assert hl.load(table).n_series == 40
+
+
+@pytest.mark.parametrize("whole", [False, True])
+def test_regions_are_found_in_a_single_period(whole):
+    parts = lands(n=50, n_years=1)
+    table = joined(parts, grouped(parts, 4), **({"Atlantis": parts.sum()} if whole else {}))
+    assert set(hl.load(table.reset_index()).names) == set(parts.index)
+
+
+@pytest.mark.parametrize("n_years", [1, 3])
+def test_states_above_their_small_and_steady_counties(n_years):
+    parts = (lands(n=400, n_years=n_years) ** 0.1 * 5000).round()
+    states = [
+        [joined(**{f"State {at}": parts[at : at + 8].sum()}), parts[at : at + 8]]
+        for at in range(0, 400, 8)
+    ]
+    table = joined(*(each for pair in states for each in pair)).reset_index()
+    assert set(hl.load(table, **offered(table)[1]).names) == set(parts.index)
+
+
+@pytest.mark.parametrize(
+    "shares",
+    [
+        {"WLD": 1, "HIC": 0.4, "SSF": 0.1, "EMU": 0.05},
+        {"EU27_2020": 0.9},
+        {"EA20": 0.7, "DE_TOT": 0.2},
+        {"Asia": 0.6, "Africa": 0.25, "Europe": 0.16},
+        {"World": 1, "Asia excl. China": 0.4, "G20": 0.8},
+    ],
+    ids=" ".join,
+)
+def test_groups_by_their_codes_or_with_no_world(shares):
+    parts = lands()
+    groups = {name: (share * parts.sum()).round() for name, share in shares.items()}
+    assert set(hl.load(joined(parts, **groups)).names) == set(parts.index)
+
+
+@pytest.mark.parametrize(("whole", "shares"), [("Monde", [0.5, 0.3]), ("Atlantis", [0.6, 0.41])])
+def test_naming_the_whole_alone_does_not_let_the_groups_through(whole, shares):
+    parts = lands()
+    clubs = {f"Club {share}": (share * parts.sum()).round() for share in shares}
+    table = joined(parts, **clubs, **{whole: parts.sum()})
+    with pytest.raises(hl.InputError, match=f"largest are '{whole}', 'Club"):
+        hl.load(table, totals=[whole])
+    assert hl.load(table, totals=[whole, *clubs]).n_series == 120

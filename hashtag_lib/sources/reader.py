@@ -15,7 +15,7 @@ import pyarrow as pa
 
 from ..errors import InputError
 from ..panel import Panel
-from ..reading import Reading, TableReading
+from ..reading import Reading, TableReading, listed
 from . import stored
 from ._counts import cells
 from ._counts.table_layout import CountLayout
@@ -51,6 +51,7 @@ def read_files(source: Sequence[Path] | pd.DataFrame, options: ReadOptions) -> P
                 files = unpacked(workspace, paths)
                 tables = _tables(workspace, files)
             layouts = look(tables, files, _title(paths))
+            _refuse_absent_values([layout.table for layout in layouts], options)
             private = hide_users(layouts, files)
             panel = _count(layouts, options)
         except (
@@ -100,6 +101,22 @@ def _open(workspace: Workspace, file: File) -> Table | None:
     with file.path.open("rb") as stream:
         is_json = kind in JSON or stream.read(2) in (b'{"', b"[{")
     return open_json(workspace, file, looking.is_post) if is_json else open_text(workspace, file)
+
+
+def _refuse_absent_values(tables: list[Table], options: ReadOptions) -> None:
+    """A misspelt value in `where` would pass unnoticed beside a right one."""
+    for name, values in (options.where or {}).items():
+        absent = list(values) if len(values) > 1 else []
+        for table in tables:
+            field = table.named(name, "where")
+            absent = [value for value in absent if value not in table.fields.get(field, ())]
+            held = table.holding(field, absent) if absent else ()
+            absent = [value for value in absent if value not in held]
+        if absent:
+            raise InputError(
+                f"where names {listed(map(repr, absent))}, which no row has in {name!r}. Check "
+                "the spelling and case, or remove it."
+            )
 
 
 def _count(layouts: list, options: ReadOptions) -> Panel:

@@ -60,8 +60,8 @@ def _batches(layout: CountLayout) -> Iterator[pa.RecordBatch]:
     tag = table.name_sql([cells[name] for name in layout.tags]) if layout.tags else label
     time = label if layout.labels and layout.tags else label_sql(layout.time, cells)
     size = "size" if layout.count is None else cells[layout.count]
-    if re.search(r"(?i)\\time", "".join(layout.tags)):  # Eurostat flags a size, as in "1250 e"
-        size = f"regexp_replace({trimmed(size)}, ' +[a-z]+$', '')"
+    if re.search(r"(?i)\\time", "".join(table.columns)):  # Eurostat flags a size, as in "1250 e"
+        size = f"regexp_replace({trimmed(size)}, ' +[a-z@CN]+$', '')"
     return table.stream(f"""SELECT file, line::INT AS line, surplus, {tag} AS tag, {time} AS time,
         {size} AS text, {table.chosen_sql(cells)} AS chosen FROM {rows}""")
 
@@ -159,7 +159,7 @@ class _Cells:
             raise InputError(
                 f"{self.place(bad)}: the count {self.frame['text'][bad].iloc[0]!r} is "
                 f"{'negative' if self.frame['size'][bad].iloc[0] < 0 else 'not a number'}. Correct "
-                "or delete it, or choose another column with count_column."
+                "or delete it, leave it out with where or ignore, or choose another count_column."
             )
         self._drop(self.frame["size"] == 0, "with a size of zero")
         below = self.frame["text"].isin(texts[texts.str.startswith("<")])
@@ -285,7 +285,7 @@ class _Cells:
             raise InputError(
                 f"{self.place(untagged)} has no tag, like {untagged.sum() / dated.sum():.0%} of "
                 "the sizes. If a blank means the tag above, as in a pivot table, write the tag in "
-                "every row. If not, delete those rows."
+                "every row. If not, delete those rows, or choose another tag_column."
             )
         if untagged.any():
             self.workspace.note(f"Left out the rows that have no tag: {untagged.sum():,}.")
@@ -307,6 +307,6 @@ def _complaint(label: str) -> str:
     if has_unclear_zone(label):
         return f"{label!r} {ZONE_ADVICE}"
     return (
-        f"{label!r} is not a period like the others. Write dates like 2024-01-31, or choose "
-        "another time_column."
+        f"{label!r} is not a period like the others. Write dates like 2024-01-31, choose "
+        "another time_column, or put this one in ignore."
     )

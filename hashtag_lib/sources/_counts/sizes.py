@@ -53,8 +53,6 @@ def _likely_mark(marked: pd.Index, unmarked: Floats, separator: str) -> str:
     # Semicolons part the cells where a point marks thousands, so there it takes more evidence.
     if not commas.any() and not grouped and (separator != ";" or unmarked.any()):
         return "."
-    if not commas.any() and grouped and (separator != "," or len(marked) >= 10):
-        return ","
     raise Misread(
         marked[0], 'could have a decimal mark or a thousands mark. Set decimal="." or decimal=",".'
     )

@@ -13,7 +13,10 @@ from .._periods.period_labels import read_periods
 from .._periods.time_columns import TimeColumns, holds_years, with_parts
 
 # These name the series only where no column such as "hashtag" does.
-_PLACES = ("countryname", "country", "location", "geo", "geographicarea", "area", "city", "state")
+_PLACES = (
+    *("countryname", "country.value", "country", "countryregion", "location", "geo"),
+    *("geotimeperiod", "geotime", "geographicarea", "area", "city", "state"),
+)
 _ROW_NUMBERS = re.compile(r"(?i)|rank|index|level_0|X|\.\.\.1|排名|序号|unnamed: ?\d+")
 # Beside a wide table's series, these describe the row.
 _ABOUT_A_ROW = re.compile(
@@ -94,7 +97,8 @@ def _long(table: Table, time: str | None) -> CountLayout:
         tags = (others[0],)
     if count is None or (len(sizes) > 1 and not options.count_column):
         _refuse_posts(table, words)
-        numbers = sizes or [name for name in numbers if not is_id(name) and name not in tags]
+        filled = [name for name in numbers if table.fields[name]]
+        numbers = sizes or [name for name in filled if not is_id(name) and name not in tags]
         raise InputError(_sizes_unknown(table, tags, time, numbers))
     if not tags:
         choices = listed(f"tag_column={name!r}" for name in others) or "tag_column"
@@ -118,7 +122,8 @@ def _sizes_unknown(
         named = listed(f"count_column={name!r}" for name in choices)
         told.append(f"If a row holds sizes, say which: {named}.")
     if time is not None and tags:
-        told.append(f"If each row counts once, set tag_column={tags[0]!r}.")
+        dated = "" if table.find("time") else f", time_column={time!r}"
+        told.append(f"If each row counts once, set tag_column={tags[0]!r}{dated}.")
     if time is not None and numbers:
         told.append("If each column of numbers is a series, set wide=True.")
     if any(name.isdigit() for name in table.columns) or not (tags or time):
@@ -248,8 +253,8 @@ def _named_tags(table: Table, among: list[str]) -> tuple[str, ...]:
     """The columns that the user gave for the series, or else one of `among` with a usual name."""
     if given := table.workspace.options.tag_column:
         return tuple(table.named(name, "tag_column") for name in given)
-    usual = [table.usual(name) for name in (*NAMES["tag"], *_PLACES)]
-    return tuple([name for name in usual if name is not None and name in among][:1])
+    usual = filter(None, map(table.usual, (*NAMES["tag"], *_PLACES)))
+    return tuple([name for name in usual if name.removesuffix(".value") in among][:1])
 
 
 def _spare(table: Table, *taken: str) -> list[int]:

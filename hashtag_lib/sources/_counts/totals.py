@@ -14,12 +14,13 @@ from ...reading import listed
 TOTAL = (
     r"(?i)((grand |overall )?totals?|sum|all|overall|world|wld|owid_wrl|(ins)?gesamt|summe"
     r"|gesamt(ergebnis|summe)|total général|total general|totale|totaal|somme|合计|总计|总和|合計"
-    r"|總計|全国)( ?\(.*\))?[ :：*]*"
+    r"|總計|全国|世界|monde|mundo|welt)( ?\(.*\))?[ :：*]*"
 )
 # Groups of countries, as the World Bank, Our World in Data and Eurostat name them.
 _BLOCS = (
     r".*\b(High|Low|[Mm]iddle)[- ]income\b.*|.*\b(IDA|IBRD|OECD)\b.*|Euro area.*"
-    r"|.* \((UN|WB|WHO|FAO|EI|EIA|GCP|Ember|excl.*)\)|(.*,)?(EU|EA|EEA)\d\d(_\d{4})?"
+    r"|.* \((UN|WB|WHO|FAO|ILO|EI|EIA|BP|GCP|Ember|Shift|Maddison)\)|.* \(?excl[.u].*"
+    r"|(.*,)?(EU|EA|EEA)\d\d(_\d{4})?"
 )
 _REGIONS = (
     r"(Arab )?World.*|Africa( [EW]\w+ and \w+)?|Asia|Europe|Oceania|Americas"
@@ -27,13 +28,18 @@ _REGIONS = (
     r"|(East|South) Asia\b.*|(Central )?Europe (&|and) .*|Latin America.*|Middle East.*"
     r"|Sub-Saharan Africa.*|European Union.*|.*[Ss]mall (states|island).*|.*demographic dividend"
     r"|(Least|Less|More|Land-locked) develop.*|Fragile and conflict.*|Heavily indebted.*"
-    r"|(.*,)?(EU|EA|EFTA|EEA\w+)"
+    r"|G7|G20|OPEC|ASEAN|(.*,)?(EU|EA|EFTA|EEA\w+|DE_TOT|FX)"
 )
+_EUROSTAT_WHOLE = r"(.*,)?E[UA]\d\d(_\d{4})?|European Union - .*"
+_WORLD_BANK_CODES = """AFE AFW ARB CEB CSS EAP EAR EAS ECA ECS EMU EUU FCS HIC HPC IBD IBT IDA IDB
+    IDX INX LAC LCN LDC LIC LMC LMY LTE MEA MIC MNA NAC OED OSS PRE PSS PST SAS SSA SSF SST TEA TEC
+    TLA TMN TSA TSS UMC WLD"""
 ROUNDING = 0.02  # by which a total may differ from the sum of its parts
 MANY_SERIES = 10  # of which none is likely to outweigh all the others
 SEARCHED = 30  # the largest series, among which every subset is tried
 MOST_COUNTRIES = 5000
 MOST_TIES = 50_000  # subsets with the right sum, beyond which a match says nothing
+SPARE_BITS = 10  # by which a match must beat chance: one in a thousand
 LARGEST = 200  # series that may be subtotals
 MOST_CELLS = 500_000  # for which subtotals are sought
 
@@ -53,7 +59,14 @@ def find_totals(cells: pd.DataFrame, given: tuple[str, ...] | None, pivot: bool)
     found += table.layers(found)
     if not given:
         found += table.named_totals(found, pivot)
-    if suspects := table.subtotals(found) or (not given and table.unexplained(found)):
+    if table.exceed_their_total(found):
+        raise InputError(
+            f"The table seems to mix totals with their parts: {table.ranked[0]!r} is less than the "
+            f"others' sum. The largest are {listed(map(repr, table.ranked[:SEARCHED]), SEARCHED)}. "
+            'Keep one level, as with where={"level": "country"}, or list every total and group in '
+            "the option totals. If there is none, set totals=[]."
+        )
+    if suspects := table.subtotals(found) or table.unexplained(found):
         raise InputError(
             f"The table seems to mix totals with their parts: {listed(map(repr, suspects), 12)}. "
             'Keep one level, as with where={"level": "country"}, or name every total, as in '
@@ -89,14 +102,19 @@ class _Sizes:
         return self.volume - self.of(names).sum(axis=0) if names else self.volume
 
     def groups_of_countries(self) -> list[str]:
-        """Names such as Africa are totals only beside a few such as High income, or the World."""
+        """Names such as Africa are totals only on other evidence, as hashtags have them too."""
         if len(self.names) > MOST_COUNTRIES:
             return []
-        blocs = self.names.str.fullmatch(_BLOCS) & self.names.str.contains("[ ,_]")
-        if blocs.sum() < 2 and self.ranked[0] != "World":
+        largest = self.ranked[0]
+        if largest in ("WLD", "IBT", "LMY", "HIC"):
+            return list(self.names.intersection(_WORLD_BANK_CODES.split()))
+        groups = list(self.names[self.names.str.fullmatch(f"{_BLOCS}|{_REGIONS}")])
+        if not 0 < len(groups) < len(self.names) / 2:
             return []
-        groups = self.names[self.names.str.fullmatch(f"{_BLOCS}|{_REGIONS}")]
-        return list(groups) if 1 < len(groups) < len(self.names) / 2 else []
+        blocs = self.names.str.fullmatch(_BLOCS) & self.names.str.contains("[ ,_]")
+        halve = _about(self.volume - self.without(groups), self.without(groups))
+        several = len(groups) > 1 and (blocs.sum() > 1 or largest == "World" or halve)
+        return groups if several or re.fullmatch(_EUROSTAT_WHOLE, largest) else []
 
     def named_totals(self, found: list[str], pivot: bool) -> list[str]:
         """Each series with a name like Total that is about the others' sum, or in a pivot, mean."""
@@ -126,9 +144,10 @@ class _Sizes:
         names, sizes = self._largest(found)
         left = self.without(found)
         largest = self.top[0]
+        bits = self._bits(sizes) + self._bits_of_level(sizes)
         for whole in (largest, left / 2, left / 3):
             totals: list[str] = []
-            for subset in self._subsets(sizes, whole):
+            for subset in self._subsets(sizes, whole, bits):
                 layer = list(compress(names, subset))
                 fewer = 2 * len(layer) < len(self.names) - len(found) - len(totals)
                 if fewer and not set(layer) & set(totals):
@@ -143,7 +162,7 @@ class _Sizes:
         if len(self.names) * len(self.volume) > MOST_CELLS:
             return []
         names = self.names[~self.names.isin(found)]
-        sizes, subtotals = self.of(names), []
+        sizes, surprise = self.of(names), {}
         for order in (slice(None), slice(None, None, -1)):
             rows = sizes[order]
             sums = rows.sum(axis=1)
@@ -151,23 +170,36 @@ class _Sizes:
             ends = np.searchsorted(sums.cumsum(), (sums.cumsum() + sums * (1 - 1e-6))[largest])
             for at, end in zip(largest, ends.clip(max=len(rows) - 1), strict=True):
                 error = np.abs(rows[at + 1 : end + 1].sum(axis=0) - rows[at]).max()
-                if end > at + 1 and error <= self.tolerance and self._bits(rows[at : end + 1]) > 20:
-                    subtotals.append(names[order][at])
-        return list(dict.fromkeys(subtotals))
+                if end > at + 1 and error <= self.tolerance:
+                    run = rows[at : end + 1]
+                    bits = self._bits(run) + self._bits_of_level(run) - np.log2(4 * LARGEST)
+                    surprise[names[order][at]] = max(0, bits)
+        # Small counties say little one state at a time, and much over fifty.
+        return list(surprise) if sum(surprise.values()) > SPARE_BITS else []
 
-    def unexplained(self, found: list[str]) -> list[str]:
-        """A large series that looks like a total, where the rest do not simply add up to it."""
+    def exceed_their_total(self, found: list[str]) -> bool:
+        """Whether the others outweigh a series such as World, as they do with groups among them."""
         largest, whole = self.ranked[0], self.top[0]
         rest = self.without([*dict.fromkeys([*found, largest])])
         many = len(self.names) - len(found) > MANY_SERIES
         named = re.fullmatch(TOTAL, largest) and np.all(whole >= self.top.max(axis=0))
-        if many and named and np.all(rest > (1 + ROUNDING) * whole):
-            return [largest]
+        # Each further level adds the whole once more.
+        levels = found == [largest] and _about(rest, round(rest.sum() / whole.sum()) * whole)
+        return bool(many and (named or levels) and np.all(rest > (1 + ROUNDING) * whole))
+
+    def unexplained(self, found: list[str]) -> list[str]:
+        """Large series that are sums of some others, or about the sum of all."""
         names, sizes = self._largest(found)
+        sums = []
         for at in range(min(5, len(names) - 2)):
-            if any(subset.sum() > 1 for subset in self._subsets(sizes[at + 1 :], sizes[at])):
-                return [names[at]]
-        return [largest] if many and largest not in found and _about(rest, whole) else []
+            smaller = sizes[at + 1 :]
+            subsets = self._subsets(smaller, sizes[at], self._bits(smaller))
+            if any(subset.sum() > 1 for subset in subsets):
+                sums.append(names[at])
+        largest = self.ranked[0]
+        if sums or largest in found or len(self.names) - len(found) <= MANY_SERIES:
+            return sums
+        return [largest] if _about(self.without([*found, largest]), self.top[0]) else []
 
     def _largest(self, found: list[str]) -> tuple[list[str], Floats]:
         names = [name for name in self.ranked[: SEARCHED + len(found)] if name not in found]
@@ -179,14 +211,18 @@ class _Sizes:
         changes = np.abs(np.diff(sizes / volume.clip(self.tolerance), axis=1)) * volume[1:]
         return float(np.median(np.log2(np.maximum(1, changes / self.tolerance)).sum(axis=1)))
 
-    def _subsets(self, sizes: Floats, whole: Floats) -> list[Flags]:
+    def _bits_of_level(self, sizes: Floats) -> float:
+        """The digits in a series' usual size, which are all that a single period has."""
+        return float(np.log2(max(1, np.median(sizes) / self.tolerance)))
+
+    def _subsets(self, sizes: Floats, whole: Floats, bits: float) -> list[Flags]:
         """The subsets of rows that add up to `whole` in every period, the smallest first.
 
         Only so many rows are tried that a chance match stays below one in a thousand. The sums of
         one half's subsets are looked up among the other's (Horowitz and Sahni's method).
         """
         slack = self.tolerance * np.sqrt(len(whole))  # in a sum over all periods
-        reach = min(self._bits(sizes) - 10, np.log2(1 + whole.sum() / slack) + 8)
+        reach = min(bits - SPARE_BITS, np.log2(1 + whole.sum() / slack) + 8)
         sizes = sizes[: max(0, int(reach))]
         first, second = np.array_split(sizes.sum(axis=1), 2)
         lacking, offered = whole.sum() - _subset_sums(first), _subset_sums(second)

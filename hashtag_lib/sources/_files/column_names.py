@@ -9,8 +9,9 @@ _NAMES = {
         series species scientificname name company firm taxon otu otuid featureid asv item entity
         label 话题 话题名称 话题名 标签 关键词 热搜 词条 词语 词 名称 公司 公司名称 企业 企业名称
         物种 話題 標籤""",
-    "time": """createdat datetime timestamp date time day period week month quarter year hour
-        created createdutc createtime creationtime publishtime publishedat published postedat
+    "time": """observedon observationdate createdat datetime timestamp date time day period week
+        month quarter year hour created createdutc createtime createtimeiso creationtime
+        creationdate videotimestamp publishtime publishedat published postedat
         postdate posttime postcreated eventdate timeperiod yearmonth datum woche monat jahr jour
         semaine mois année dt ds t 完整日期 发布时间 发布日期 创建时间 日期 时间 统计日期 年月 月份
         年份 年度 季度 周期 年 時間 yearweek yearquarter fyear fiscalyear""",
@@ -58,7 +59,9 @@ def plural(name: str) -> str:
     >>> [plural(name) for name in ("Country Name", "taxon", "species", "话题", "")]
     ['countries', 'taxa', 'species', '话题', 'series']
     """
-    word = re.sub(r"(?<=\w)[ _]?(names?|code)$|[ _]id$", "", name.lower()).replace("_", " ")
+    word = re.sub(r"(?<=\w)[ _]?(names?|code)$|[ _]id$|\.value$", "", name.lower()).replace(
+        "_", " "
+    )
     if not re.fullmatch(r"[a-z ]+[a-rt-z]", word):
         return word if word.isalpha() else "series"
     return re.sub(r"(?<![aeo])y$", "ie", word) + "s" if word != "taxon" else "taxa"

@@ -25,7 +25,8 @@ PAGES = (
     *((f"{key}[*]",) for key in ("", "data", "statuses", "weibo", "feed", "posts", "tweets")),
     ("data.cards[*].mblog", "data.cards[*].card_group[*].mblog"),
     *((path,) for path in ("data.videos[*]", "data.children[*].data", "itemList[*]")),
-    *((key,) for key in ("data", "tweet", "node")),
+    *((f"ig_{kind}_media[*]",) for kind in ("reels", "igtv", "archived_post")),
+    *((key,) for key in ("data.legacy", "data", "tweet", "node")),
 )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, compress
 from typing import Any, ClassVar
 from uuid import uuid4
 
@@ -175,22 +175,21 @@ class Table:
         if not rest:
             return first
         others = ", ".join(f"coalesce({trimmed(cell)}, '')" for cell in rest)
-        return f"{trimmed(first)} || ' (' || concat_ws(', ', {others}) || ')'"
+        bracket = f"nullif(' (' || concat_ws(', ', {others}) || ')', ' ()')"
+        return f"{trimmed(first)} || coalesce({bracket}, '')"
 
     def chosen_sql(self, cells: dict[str, str]) -> str:
-        """SQL for whether a row meets `where`. A value matches as text or number: 40 is 040."""
-        conditions = ["true"]
-        for field, values in self.where.items():
-            cell = f"coalesce({trimmed(cells[field])}, '')"
-            truths = [value.lower() for value in values if value.lower() in ("true", "false")]
-            numbers = [value for value in values if re.fullmatch(r"-?\d{1,15}(\.\d+)?", value)]
-            matches = [f"{cell} IN {list_sql(values)}"]
-            if truths:
-                matches.append(f"lower({cell}) IN {list_sql(truths)}")
-            if numbers:
-                matches.append(f"try_cast({cell} AS DOUBLE) IN {list_sql(numbers)}::DOUBLE[]")
-            conditions.append(f"({' OR '.join(matches)}) IS true")
-        return " AND ".join(conditions)
+        """SQL for whether a row meets `where`."""
+        conditions = [_among(cells[field], values) for field, values in self.where.items()]
+        return " AND ".join(conditions) or "true"
+
+    def holding(self, field: str, values: Sequence[str]) -> set[str]:
+        """Those of `values` that some row has in `field`."""
+        rows, cells = self.select([field])
+        found = ", ".join(f"bool_or({_among('cell', [value])})" for value in values)
+        query = f"SELECT [{found}] FROM (SELECT DISTINCT {cells[field]} AS cell FROM {rows})"
+        [batch] = self.stream(query)
+        return set(compress(values, batch[0][0].as_py()))
 
     def nothing_chosen(self) -> InputError:
         shown = {
@@ -219,6 +218,17 @@ class Table:
             if name not in self.ignored and "[0]" not in name:
                 names.setdefault(plain(name), []).append(name)
         return names
+
+
+def _among(cell: str, values: Sequence[str]) -> str:
+    """SQL for whether a cell is one of `values`, as text or as a number: 40 is 040."""
+    cell = f"coalesce({trimmed(cell)}, '')"
+    matches = [f"{cell} IN {list_sql(values)}"]
+    if truths := [value.lower() for value in values if value.lower() in ("true", "false")]:
+        matches.append(f"lower({cell}) IN {list_sql(truths)}")
+    if numbers := [value for value in values if re.fullmatch(r"-?\d{1,15}(\.\d+)?", value)]:
+        matches.append(f"try_cast({cell} AS DOUBLE) IN {list_sql(numbers)}::DOUBLE[]")
+    return f"({' OR '.join(matches)}) IS true"
 
 
 def part(lines: Any, columns: dict[int, pa.Array], surplus: Any = 0) -> pa.Table:

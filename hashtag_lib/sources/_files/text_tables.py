@@ -22,6 +22,7 @@ from .workspace import File, Workspace
 SEPARATORS = ",\t;|"
 HEAD_ROWS = 60
 LONGEST_ROW = 1 << 22  # bytes
+_EUROSTAT = re.compile(r"(?i)(\w+,)+\w+\\time(_period)?\t")
 _FOOTNOTE = re.compile(r"(?i)(sources?|notes?|quelle|注|(资料|数据)?来源) ?[:：]")
 
 
@@ -120,6 +121,10 @@ def open_text(workspace: Workspace, file: File) -> TextTable | None:
     """The table in a file of UTF-8, or None if it is empty."""
     with file.path.open(encoding="utf-8-sig", errors="replace", newline="") as text:
         head = "".join(islice(text, HEAD_ROWS))
+    if _EUROSTAT.match(head):
+        # Its first cell holds several columns, such as the unit, the sex and the country.
+        workspace.rewrite(file, file.path.read_bytes().replace(b",", b"\t"))
+        return open_text(workspace, file)
     if head.count("\0") > len(head) / 4:
         raise undecodable(workspace, file)
     if not head.strip(BLANK + SEPARATORS):

@@ -12,7 +12,7 @@ from .times import ZONE, read_times
 
 YEAR = r"((?:19|20)\d\d)"
 _NUMBERED = (
-    r"(?i)^(?:hour|day|week|month|year|period|fy|yr|[dtxy]|第)?[ _]?(-?[0-9]{1,18})"
+    r"(?i)^(?:hour|day|week|wk|month|year|period|fy|yr|[dtxy]|第)?[ _]?(-?[0-9]{1,18})"
     r"(?:\.0+|[年天周期]| \[YR\d+\])?$"
 )
 MONTHS = {  # in German and French
@@ -49,6 +49,7 @@ def read_periods(workspace: Workspace, texts: Sequence[str], column: str = "") -
         _refuse_short_dates(spelt[found.index])
         return numbers
     spelt = spelt.str.replace(r"^X(\d{4}\.\d)", r"\1", regex=True)  # as R renames a column
+    spelt = spelt.str.replace(r"(-\d\dT\d\d)$", r"\1:00", regex=True)  # as Google Trends has hours
     # Stata writes 01mar2024, 2024m3 and 2024w9.
     spelt = spelt.str.replace(r"^(\d\d?)([A-Za-z]{3})(\d{4})", r"\1 \2 \3", regex=True)
     spelt = spelt.str.replace(r"^(\d{4})[Mm](\d\d?)$", r"\1-\2", regex=True)

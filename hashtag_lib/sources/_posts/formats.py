@@ -158,6 +158,7 @@ _MEDIA_CRAWLER = Format(
     time="{create_date_time}",  # `create_time` was eight hours ahead for years
     text="{content}",
 )
+_REDDIT_TIME = "{created_utc|created|timestamp}"
 _FEED_REPOST = "{reason.$type} = 'app.bsky.feed.defs#reasonRepost'"
 
 FORMATS = (
@@ -224,7 +225,7 @@ FORMATS = (
         "twitter",
         marks="{id_str} {created_at} {full_text|text} {entities|user.screen_name}",
         id="{edit_history.initial_tweet_id|edit_info.edit.initialTweetId|id_str}",
-        user="{user.id_str|user.id}",
+        user="{user.id_str|user.id|user_id_str}",
         time="{created_at}",
         text="{extended_tweet.full_text|full_text|text}",
         tags="nullif({extended_tweet.entities.hashtags[*].text|entities.hashtags[*].text}, [])",
@@ -274,6 +275,7 @@ FORMATS = (
         text="{edge_media_to_caption.edges[0].node.text}",
         by_user=True,
     ),
+    Format("Instaloader", "instagram", "{text} {owner} {answers}", comments=True, by_user=True),
     Format(
         "Instagram",
         "instagram",
@@ -298,7 +300,7 @@ FORMATS = (
         text=_from_latin1("{data[0].post}"),
         by_user=True,
     ),
-    Format("Reddit", None, marks="{subreddit} {created_utc}", time="{created_utc}", text="NULL"),
+    Format("Reddit", None, f"{{subreddit}} {_REDDIT_TIME}", time=_REDDIT_TIME, text="NULL"),
 )
 
 

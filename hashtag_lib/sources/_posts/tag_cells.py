@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ...errors import InputError
-from .._files.column_names import BLANK, HASHTAG_LISTS, NAMES, NOTHING, TAG_LISTS, plain
+from .._files.column_names import BLANK, HASHTAG_LISTS, NOTHING, TAG_LISTS, plain
 from .._files.table import Table
 from .._files.workspace import literal
 
@@ -67,7 +67,7 @@ def _list(field: str, lists: list[str]) -> TagCells:
 
 
 def _separator(table: Table, field: str, cells: list[str]) -> str:
-    """A mark separates tags if the column is named for several, or a piece is also a whole cell."""
+    """A mark separates tags if the column is named for several. Under other names, ask."""
     name, whole = plain(field), set(cells)
     holding = {
         separator: [cell for cell in cells if any(mark in cell for mark in marks)]
@@ -80,8 +80,7 @@ def _separator(table: Table, field: str, cells: list[str]) -> str:
         if separator == "space":  # which a name such as bank vole has too
             sure, possible = name in HASHTAG_LISTS, name in (*TAG_LISTS, "hashtag")
         else:
-            sure = name in TAG_LISTS or (recurs and name not in NAMES["tag"])
-            possible = recurs or separator != "comma"
+            sure, possible = name in TAG_LISTS, recurs or separator != "comma"
         if sure:
             return separator
         if possible:
