@@ -36,6 +36,11 @@ def test_eurostats_dimensions_are_columns(saved, corner):
     assert totals(hl.load(path, where={"sex": "T"})) == {"AA": 44, "BB": 16}
 
 
+def test_eurostat_as_a_spreadsheet_saves_it(saved):
+    path = saved("a.csv", "Title\nunit,geo\\time;2020;2021\nNR,AA;1,5 e;2\nNR,BB;3;4\n")
+    assert totals(hl.load(path)) == {"AA": 3.5, "BB": 7}
+
+
 def test_the_world_banks_api_nests_the_name(saved):
     rows = [
         {"country": {"id": name[:2], "value": name}, "date": "2020", "value": size, "decimal": 0}

@@ -117,7 +117,8 @@ def _sizes_unknown(
     """Each reading of a table that has no one column of sizes, with the option that chooses it."""
     told = [f"No one column of sizes was recognised: {table.described}."]
     stems = Counter(found[1] for name in numbers if (found := _stem_and_year(name)))
-    choices = [stem for stem, n in stems.items() if n > 1] or numbers
+    choices = [stem for stem, n in stems.items() if n > 1]
+    choices = choices or [name for name in numbers if not name.isdigit()]
     if choices:
         named = listed(f"count_column={name!r}" for name in choices)
         told.append(f"If a row holds sizes, say which: {named}.")

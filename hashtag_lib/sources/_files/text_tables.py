@@ -22,7 +22,7 @@ from .workspace import File, Workspace
 SEPARATORS = ",\t;|"
 HEAD_ROWS = 60
 LONGEST_ROW = 1 << 22  # bytes
-_EUROSTAT = re.compile(r"(?i)(\w+,)+\w+\\time(_period)?\t")
+_EUROSTAT = re.compile(r"(?i)\w,\w+\\time")
 _FOOTNOTE = re.compile(r"(?i)(sources?|notes?|quelle|注|(资料|数据)?来源) ?[:：]")
 
 
@@ -121,10 +121,6 @@ def open_text(workspace: Workspace, file: File) -> TextTable | None:
     """The table in a file of UTF-8, or None if it is empty."""
     with file.path.open(encoding="utf-8-sig", errors="replace", newline="") as text:
         head = "".join(islice(text, HEAD_ROWS))
-    if _EUROSTAT.match(head):
-        # Its first cell holds several columns, such as the unit, the sex and the country.
-        workspace.rewrite(file, file.path.read_bytes().replace(b",", b"\t"))
-        return open_text(workspace, file)
     if head.count("\0") > len(head) / 4:
         raise undecodable(workspace, file)
     if not head.strip(BLANK + SEPARATORS):
@@ -132,7 +128,15 @@ def open_text(workspace: Workspace, file: File) -> TextTable | None:
     heads = {mark: list(split(io.StringIO(head, newline=""), mark)) for mark in SEPARATORS}
     headers = {mark: find_header(workspace, rows) for mark, rows in heads.items()}
     separator = max(headers, key=lambda mark: headers[mark][0])
+    if eurostat := re.search(rf"{_EUROSTAT.pattern}\w* *([\t;])", head):
+        separator = eurostat[1]  # though its commas may outnumber these
     rows, at = heads[separator], headers[separator][1]
+    if any(map(_EUROSTAT.search, rows[at])):
+        # One cell holds several columns, such as the unit, the sex and the country.
+        lines = file.path.read_text("utf-8-sig", "replace").split("\n")
+        text = "\n".join("\t".join(map(_apart, row)) for row in split(lines, separator))
+        workspace.rewrite(file, text.encode())
+        return open_text(workspace, file)
     if re.search(rf'[{separator}] +"[^"]*" *([{separator}]|\r|\n)', head):
         # Arrow would take a quote after a space for text.
         spaced = rf'([{separator}]) +"(?!"[^{separator}\r\n])'.encode()
@@ -140,6 +144,11 @@ def open_text(workspace: Workspace, file: File) -> TextTable | None:
     if _lacks_corner(rows):
         return TextTable(workspace, (file,), ("", *rows[0]), separator, 1)
     return TextTable(workspace, (file,), tuple(c.strip(BLANK) for c in rows[at]), separator, at + 1)
+
+
+def _apart(cell: str) -> str:
+    """Eurostat's codes with tabs between them. In a size, a comma may be a decimal mark."""
+    return cell if re.fullmatch(r"[\d,.]+( .*)?", cell) else cell.replace(",", "\t")
 
 
 def find_header(workspace: Workspace, rows: list[Row]) -> tuple[tuple[bool, float, int], int]:
