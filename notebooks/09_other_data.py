@@ -66,8 +66,8 @@ def by_set(rows):
 # %% [markdown]
 # ## Is the tail a power law?
 #
-# As in notebook 03, we fit $P(X\ge x)\propto x^{-\alpha}$ to the series that are present in every
-# period, and test the fit.
+# As in notebook 03, we fit $P(X\ge x)\propto x^{-\alpha}$ to the largest of the series that are
+# present in every period, or of all where those are under 200, and test the fit.
 
 
 # %%

@@ -293,7 +293,7 @@ def other_choices(result: Robustness) -> Finding:
 def _choice(label: str) -> str:
     if label.endswith(" normalised"):
         return "dividing out each period's volume"
-    return CHOICES[label]
+    return CHOICES.get(label, label)
 
 
 def _ratio(ratio: float) -> str:
