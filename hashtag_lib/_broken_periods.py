@@ -59,6 +59,8 @@ def _dips(amounts: pd.Series, step: str, share: float, least_scatter: pd.Series)
     scatter = 1.4826 * (seen - _running_median(seen)).abs().median()  # σ, were they normal
     scatters = np.where(_at_an_end(logs), SCATTERS_AT_AN_END, SCATTERS)
     short = shortfall > np.maximum(-np.log(share), scatters * np.maximum(scatter, least_scatter))
+    if not short.any():
+        return short.to_numpy()
 
     # A fall that comes back every day, week or year is no fault.
     fall = (sides.max(axis=1) - seen).reindex(logs.index)

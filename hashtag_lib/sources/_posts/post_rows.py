@@ -51,7 +51,8 @@ class PostRows:
 def read_rows(layouts: Sequence[PostLayout]) -> PostRows:
     tables = [_TableRows(layout) for layout in layouts]
     firsts = np.cumsum([0, *(len(layout.table.files) for layout in layouts)], dtype=np.int32)
-    codes, names = pd.factorize(np.concatenate([table.names for table in tables]), sort=True)
+    spellings = pd.array(np.concatenate([table.names for table in tables]), "string[pyarrow]")
+    codes, names = pd.factorize(spellings, sort=True)
     for table, first in zip(tables, firsts, strict=False):
         table.arrays["file"] += first
         table.arrays["tags"] = codes.astype(np.int32)[table.arrays["tags"]]
@@ -98,7 +99,8 @@ class _TableRows:
 
     def _arrays(self, batch: pa.RecordBatch) -> dict[str, np.ndarray]:
         names = ("file", "key", "author", "time", "kind", "truncated", "opening")
-        arrays = {name: np.array(batch[name]) for name in names}
+        # Arrow may hand over a view, which would keep the whole batch in memory.
+        arrays = {name: np.asarray(batch[name]).copy() for name in names}
         arrays["n_tags"] = np.array(pc.list_value_length(batch["spans"]).fill_null(0))
         if self.workspace.options.count != "users":
             arrays["author"] = np.ones(len(batch), bool)  # which takes the least room
