@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the tests already run side by side
+
 DATA = "HASHTAG_LIB_DATA"
 if os.environ.get(DATA):
     os.environ[DATA] = str(Path(os.environ[DATA]).resolve())  # kernels start in notebooks/

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from ..panel import Panel
 
 _POPULATIONS = {
-    "persistent": "Results are for the {persistent} that are present in every one",
+    "persistent": "Most results are for the {persistent} that are present in every one",
     "all": "Results are for all of them, of which {persistent} are present in every one",
     "cohort": "Results are for those that are present throughout the whole input",
 }
