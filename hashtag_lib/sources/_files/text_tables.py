@@ -119,8 +119,8 @@ def without_clutter(table: Table, rows: pa.Table, positions: Sequence[int]) -> p
 
 def open_text(workspace: Workspace, file: File) -> TextTable | None:
     """The table in a file of UTF-8, or None if it is empty."""
-    with file.path.open(encoding="utf-8-sig", errors="replace", newline="") as text:
-        head = "".join(islice(text, HEAD_ROWS))
+    with file.path.open(encoding="utf-8-sig", errors="replace", newline="") as stream:
+        head = "".join(islice(stream, HEAD_ROWS))
     if head.count("\0") > len(head) / 4:
         raise undecodable(workspace, file)
     if not head.strip(BLANK + SEPARATORS):
