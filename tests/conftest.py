@@ -1,3 +1,4 @@
+import json
 import os
 from functools import cache
 from pathlib import Path
@@ -35,3 +36,17 @@ def real(public):
         return hl.load(name)
 
     return load
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """Write text, bytes or JSON records under a name, and give the path."""
+
+    def save(name, content):
+        if not isinstance(content, str | bytes):
+            content = "".join(json.dumps(record) + "\n" for record in content)
+        (path := tmp_path / name).parent.mkdir(exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return save

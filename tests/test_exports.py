@@ -17,18 +17,6 @@ EUROSTAT = (
 )
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(name, content):
-        if not isinstance(content, str | bytes):
-            content = "".join(json.dumps(record) + "\n" for record in content)
-        (path := tmp_path / name).parent.mkdir(exist_ok=True)
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return path
-
-    return save
-
-
 @pytest.mark.parametrize("corner", ["TIME_PERIOD", "time"])
 def test_eurostats_dimensions_are_columns(saved, corner):
     path = saved("demo.tsv", EUROSTAT.replace("TIME_PERIOD", corner))

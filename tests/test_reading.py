@@ -25,18 +25,6 @@ RIGHT = {"café": 1, "rain": 1, "tea": 3}
 NOON = 1709294400
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(name, content):
-        if not isinstance(content, str | bytes):
-            content = "".join(json.dumps(record) + "\n" for record in content)
-        (path := tmp_path / name).parent.mkdir(exist_ok=True)
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return path
-
-    return save
-
-
 def as_r(tags):
     return "c(" + json.dumps(tags)[1:-1] + ")" if tags[1:] else "".join(tags) or "character(0)"
 
