@@ -208,12 +208,11 @@ class Panel:
         return self.source.left_out
 
     def __repr__(self) -> str:
-        title = self.source.title + (" (synthetic)" if self.source.synthetic else "")
         periods = "period" if self.n_periods == 1 else "periods"
         gaps = f", {self.missing.sum():,} missing" if self.missing.any() else ""
         return (
-            f"{title}: {self.n_series:,} series over {self.n_periods:,} {periods}{gaps} "
-            f"({self.span}, by {self.step}), floor {self.floor:g}"
+            f"{self.source.label}: {self.n_series:,} series over {self.n_periods:,} {periods}"
+            f"{gaps} ({self.span}, by {self.step}), floor {self.floor:g}"
         )
 
     # Taking a part

@@ -49,6 +49,11 @@ class Source:
     left_out: dict[str, str] = field(default_factory=dict)
     reading: Reading = field(default_factory=Reading)
 
+    @property
+    def label(self) -> str:
+        """The title as it is shown, which says if the data are synthetic."""
+        return f"{self.title} (synthetic)" if self.synthetic else self.title
+
     def accounts(self, labels: Iterable[str], missing: Flags) -> dict[str, int]:
         """`rows`, as it stands for a window of these periods."""
         if not self.counted:

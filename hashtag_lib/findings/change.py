@@ -72,9 +72,7 @@ def detectable(found: Estimate, tests: int = 1) -> float:
 
 def side_names(first: Panel, second: Panel) -> tuple[str, str]:
     """Each side by what sets it apart: its input, its periods or both."""
-    titles = [
-        s.source.title + (" (synthetic)" if s.source.synthetic else "") for s in (first, second)
-    ]
+    titles = first.source.label, second.source.label
     if titles[0] != titles[1]:
         if first.span == second.span:
             return titles[0], titles[1]

@@ -77,7 +77,7 @@ def sweep(grid: Grid, out: Path, scheduler: str | None = None) -> Result:
         result = results[place] if place else refused[at].summary()
         result = result | {"message": _without_paths(result["message"], names)}
         about = {"point": at, "notebook": notebook.name, "folder": place}
-        about |= {"source": _name(sources.get(at)), "span": spans.get(at)}
+        about |= {"source": sources[at].label if at in sources else "", "span": spans.get(at)}
         rows += [about | row for row in _rows(result)]
         if result["status"] != "done":
             label = ", ".join(f"{name} {value}" for name, value in labels.loc[at].items())
@@ -155,10 +155,6 @@ def _without_paths(message: str, names: dict[str, str]) -> str:
     for path in sorted(names, key=len, reverse=True):
         message = message.replace(path, names[path])
     return _FOLDERS.sub("…/", message)
-
-
-def _name(source: Source | None) -> str:
-    return f"{source.title}{' (synthetic)' if source.synthetic else ''}" if source else ""
 
 
 def _figures(labels: pd.DataFrame, numbers: pd.DataFrame, used: list[Source]) -> dict[str, bytes]:
