@@ -67,7 +67,7 @@ class Estimate:
     @property
     def reliable(self) -> bool:
         """Whether there is a value on which a conclusion may rest."""
-        return self.status in (Status.OK, Status.THESE_PERIODS)
+        return self.status.reliable
 
     def text(self, digits: int = 2) -> str:
         """The value, with its interval and any caution in brackets."""

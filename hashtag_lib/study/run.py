@@ -143,7 +143,7 @@ def _publish(
     for section in sections:
         files |= section.outcome.files
     files[summary.SUMMARY] = summary.written(about, settings, sections)
-    pages, lines = report(Results(window, settings, versions(), own))
+    pages, lines = report(Results(window, settings, about["versions"], own))
     folder.write(files | pages, replace_all=True)
     failed = any(section.outcome.status == "failed" for section in sections)
     return Result(lines, folder.path / "report.html", failed)
