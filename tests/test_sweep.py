@@ -147,3 +147,10 @@ def test_a_bad_sweep_file_is_refused_before_anything_runs(text, message):
 )
 def test_the_example_sweeps_are_valid(name, points):
     assert len(Grid.read(HOME / "sweeps" / f"{name}.yml", None, {}).points) == points
+
+
+def test_too_many_groups_are_refused_before_they_are_listed():
+    groups = {f"column{number}": list(range(10)) for number in range(12)}
+    Path("sweep.yml").write_text(f"grid: {{where: {groups}}}")
+    with pytest.raises(hl.InputError, match="1,000,000,000,000 points"):
+        Grid.read(Path("sweep.yml"), Path("edited"), {})

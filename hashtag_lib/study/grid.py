@@ -15,6 +15,7 @@ from .catalogue import Notebook, find, settle
 from .parameters import READING, checked
 
 MAX_POINTS = 10_000
+Axis = list[dict[str, Any]]  # what each of its values sets
 _SHAPE = {"notebooks": list, "parameters": dict, "grid": dict}
 
 
@@ -50,8 +51,7 @@ class Grid:
                 "notebooks: [03, 04]\nparameters: {data: weibo-like}\ngrid: {seed: [0, 1, 2]}"
             )
         axes = [_axis(name, values) for name, values in plan["grid"].items()]
-        if (size := prod(map(len, axes))) > MAX_POINTS:
-            raise InputError(f"The grid has {size:,} points, over the limit of {MAX_POINTS:,}.")
+        _require_few_enough(axes)
 
         notebooks = find(folder, [str(name) for name in plan["notebooks"]])
         declared = {name for notebook in notebooks for name in notebook.declared}
@@ -64,17 +64,28 @@ class Grid:
                 raise InputError(f"Varying {name} would change nothing in the chosen notebooks.")
             if name in fixed or varied.count(name) > 1:
                 raise InputError(f"{name} is set twice. Give it one place in the sweep.")
-        points = [{k: v for part in parts for k, v in part.items()} for parts in product(*axes)]
+        points = _points(axes)
         settled = settle(notebooks, fixed | dict.fromkeys(varied))
         return cls(notebooks, {k: v for k, v in settled.items() if k not in varied}, points)
 
 
-def _axis(name: str, values: Any) -> list[dict[str, Any]]:
+def _axis(name: str, values: Any) -> Axis:
     """A value that is a mapping sets several parameters together, unless it is a filter."""
     is_filter = name in ("where", "other_where")
     if is_filter and isinstance(values, dict):  # a point for each group, as in {sex: [F, M]}
         columns = [_axis(column, cells) for column, cells in values.items()]
-        values = [{k: v for part in parts for k, v in part.items()} for parts in product(*columns)]
+        _require_few_enough(columns)
+        values = _points(columns)
     if not (isinstance(values, list) and values):
         raise InputError(f"Under grid, {name} needs a list of values, such as [1, 2, 3].")
     return [v if isinstance(v, dict) and not is_filter else {name: v} for v in values]
+
+
+def _require_few_enough(axes: list[Axis]) -> None:
+    if (size := prod(map(len, axes))) > MAX_POINTS:
+        raise InputError(f"The grid has {size:,} points, over the limit of {MAX_POINTS:,}.")
+
+
+def _points(axes: list[Axis]) -> list[dict[str, Any]]:
+    """Every combination of one value from each axis."""
+    return [{k: v for part in parts for k, v in part.items()} for parts in product(*axes)]
