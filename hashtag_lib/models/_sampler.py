@@ -24,7 +24,7 @@ from scipy.special import pdtr
 from .._arrays import Floats, Ints
 from .._parallel import thread_map
 
-BLOCK = 256  # series
+BLOCK = 368  # series. The default 5,805 then make 16 blocks, which cores can share evenly
 STEPS_PER_TASK = 5_000_000  # enough to outweigh a task's start, few enough to show progress
 EDGES_PER_PASS = 6
 REBIRTH_BITS = 14  # rebirths come from a table of 2**14 quantiles
@@ -116,11 +116,9 @@ def _advance(
             step_bits = _splitmix64(block_keys[block], step)
             reborn = rebirths[step_bits >> uint64(64 - REBIRTH_BITS) :]
 
-            _find_pools(x, edges, spans, span)
             for j in range(BLOCK):
                 bits[j] = _hash32(keys[j] ^ uint32(step_bits))
-            for j in range(BLOCK):
-                index[j] = _uniform_index(bits[j], span[j] >> uint64(32), uint32(span[j]))
+            _draw_indices(x, bits, edges, spans, span, index)
             for j in range(BLOCK):
                 b[j] = rates[index[j]]
 
@@ -142,8 +140,13 @@ def _advance(
 
 
 @njit(inline="always")
-def _find_pools(x: Floats, edges: Floats, spans: Ints, span: Ints) -> None:
-    """Set `span` to that of each size's pool. Six edges at a time stay in registers."""
+def _draw_indices(
+    x: Floats, bits: Ints, edges: Floats, spans: Ints, span: Ints, index: Ints
+) -> None:
+    """Set `span` to that of each size's pool, and `index` to a random place in it.
+
+    Six edges at a time stay in registers. Each further pass moves the larger sizes on.
+    """
     for first in range(0, len(edges) - 1, EDGES_PER_PASS):
         e, s = edges[first:], spans[first:]
         limits = e[1], e[2], e[3], e[4], e[5], e[6]
@@ -154,6 +157,7 @@ def _find_pools(x: Floats, edges: Floats, spans: Ints, span: Ints) -> None:
             for k in range(EDGES_PER_PASS):
                 found = choices[k] if x[j] >= limits[k] else found
             span[j] = found
+            index[j] = _uniform_index(bits[j], found >> uint64(32), uint32(found))
 
 
 @njit(inline="always")
