@@ -1,7 +1,7 @@
 """The simulator and the exact law, against one simulation done with NumPy masks."""
 
 import hashtag_lib as hl
-from hashtag_lib.models import experiments
+from hashtag_lib.findings.simulation import variants_table
 
 from .harness import Row, baseline_simulation, best_of
 
@@ -15,8 +15,8 @@ def rows():
     yield Row("Simulate 58,050 series × 200,000 steps", large)
 
     def table2():
-        return experiments.by_partition(kept, experiments.divisions(kept))
+        models = {k: hl.GrowthModel.fit(kept, hl.PAPER_EDGES[:k]) for k in range(1, 8)}
+        return variants_table(models, kept, "division")
 
-    searches = [len(model.rebirth.distances) for model in table2().models.values()]
-    work = f"Table 2: {len(searches)} divisions, {max(searches)} values of λ in each search"
+    work = f"Table 2: seven divisions, {len(model.rebirth.distances)} values of λ in each search"
     yield Row(work, best_of(table2), *baseline, 100)

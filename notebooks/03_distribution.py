@@ -72,7 +72,7 @@ tiny = np.array([1, 1, 1, 1, 2, 2, 4, 8])
 # into the tail, so we count all series; and if those too are under 200, start at the middle one.
 
 # %%
-counted = kept if chosen.xmin else exponents.tail_series(kept, study.panel)
+counted = exponents.tail_series(kept, study.panel, chosen.xmin)
 tail_from = exponents.tail_start(counted, chosen.xmin)
 fit = hl.fit_power_law(counted, tail_from)
 tail = counted.sizes[counted.sizes >= tail_from]

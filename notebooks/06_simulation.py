@@ -36,7 +36,7 @@ import pandas as pd
 
 import hashtag_lib as hl
 from hashtag_lib.findings import simulation as words
-from hashtag_lib.models import experiments
+from hashtag_lib.intervals import spans_paper_scale
 from hashtag_lib.models.distribution import Distribution
 from hashtag_lib.models.exact_law import stationary_law
 from hashtag_lib.models.goodness_of_fit import against_shuffled
@@ -212,6 +212,8 @@ study.figure(
 # %% [markdown]
 # A clear dip means that the data determine $\lambda$; a flat stretch means that they do not. A best
 # value at the right-hand end means that $\lambda$ is making up for some other fault in the model.
+# In those two cases the lowest point moves with one period more or less, so the library takes the
+# middle of the values that fit as well, counting from the floor.
 #
 # ## The simulation
 #
@@ -310,15 +312,20 @@ study.table(
 # paper's. Each division gets its own $\lambda$. Edges below the floor drop out and thin intervals
 # are merged, so some divisions may coincide.
 
+
 # %%
-divisions = experiments.divisions(kept, chosen.edges)
-divided = experiments.by_partition(kept, divisions, chosen.lam, chosen.rounding)
-laws = {name: each.stationary() for name, each in divided.models.items()}
+def refitted(edges=intervals.edges, rounding=chosen.rounding):
+    return hl.GrowthModel.fit(kept, edges, chosen.lam, rounding)
+
+
+all_edges = chosen.edges or (hl.PAPER_EDGES if spans_paper_scale(kept) else intervals.edges)
+divided = {f"division {k}": refitted(all_edges[:k]) for k in range(1, len(all_edges) + 1)}
+laws = {name: each.stationary() for name, each in divided.items()}
 
 # %%
 study.table(
     "table2_divisions",
-    divided.table,
+    words.variants_table(divided, kept, "partition"),
     "After Table 2 of the paper. The model under each division of the sizes into intervals, with "
     f"its mean size at rebirth λ. {SCORES} {UNSETTLED}",
 )
@@ -353,10 +360,11 @@ def powers(factor, first=1):
 partitions = {f"factors of {factor}": powers(factor) for factor in (2, 10, 32)}
 partitions["factors of 4, shifted"] = powers(4, first=2)
 partitions["7 equal shares"] = list(np.unique(np.quantile(kept.sizes, np.arange(7) / 7)))
-others = experiments.by_partition(kept, partitions, chosen.lam, chosen.rounding)
+others = {name: refitted(each) for name, each in partitions.items()}
 
 # %%
-study.table("partitions", others.table, f"The model under other size intervals. {SCORES}")
+by_edges = words.variants_table(others, kept, "partition")
+study.table("partitions", by_edges, f"The model under other size intervals. {SCORES}")
 
 # %% [markdown]
 # **The seed.** Each run should differ from the model's own law by sampling noise alone, about
@@ -387,11 +395,10 @@ study.finding(words.seeds(by_seed, chosen.n_series, steps, process.has_stationar
 # something to the rule and not only to the data.
 
 # %%
-rules = "down", "nearest", "random"
-by_rule = {rule: hl.GrowthModel.fit(kept, intervals.edges, chosen.lam, rule) for rule in rules}
-rounded = experiments.Variants.scored(by_rule, kept, "rounding").table.drop(columns="edges")
+by_rule = {rule: refitted(rounding=rule) for rule in ("down", "nearest", "random")}
 
 # %%
+rounded = words.variants_table(by_rule, kept, "rounding").drop(columns="edges")
 study.table("rounding", rounded, f"The model under each rule for making a size whole. {SCORES}")
 
 # %% [markdown]

@@ -46,7 +46,9 @@ def test_a_cut_that_moves_from_day_to_day(real, name):
 def test_one_stray_cell(case):
     clean = fitted(case("floor-5"))
     assert fitted(case("floor-5-one-tiny-cell")) == pytest.approx(clean, rel=0.03)
-    assert clean[1] == pytest.approx(0.032, abs=0.003)
+    best = hl.GrowthModel.fit(case("floor-5-one-tiny-cell").persistent()).rebirth.distances.min()
+    assert best == pytest.approx(0.032, abs=0.003)
+    assert clean[1] == pytest.approx(best, abs=0.005)
 
 
 @pytest.mark.parametrize("name", ["twitter-covid", "twitter-covid-autumn"])
@@ -111,11 +113,11 @@ def test_not_passing_groups(real, name, right):
     assert with_groups.interval() == pytest.approx(right, abs=0.01)
 
 
-def test_half_a_last_day_leaves_lambda_within_its_range(real):
+def test_half_a_last_day_leaves_lambda_the_same(real):
     whole = real("twitter-covid-autumn")
     counts = whole.counts
     counts.iloc[:, -1] //= 2
     halved = hl.load(counts.where(counts >= 8, 0).rename_axis("tag").reset_index())
     fits = [hl.GrowthModel.fit(panel.persistent()) for panel in (whole, halved)]
     assert halved.n_periods == 28
-    assert fits[0].rebirth.low < fits[1].lam < fits[0].rebirth.high
+    assert fits[1].lam == pytest.approx(fits[0].lam, rel=0.1)

@@ -60,9 +60,17 @@ def test_a_reborn_series_is_small_and_the_search_says_where_it_ends(floor, noise
     model = hl.GrowthModel.fit(panel)
     end = model.rebirth.distances.index.max()
     assert np.mean(panel.sizes >= end) >= 0.25
-    assert (model.lam_status == RebirthStatus.AT_END) == (model.lam == end)
+    assert (model.lam_status == RebirthStatus.AT_END) == (model.rebirth.distances.idxmin() == end)
     at_floor = hl.GrowthModel.fit(panel, lam=floor).stationary().tail_gap(panel.sizes)
     assert model.stationary().tail_gap(panel.sizes) < at_floor + 0.1
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_an_undetermined_lambda_does_not_hang_on_one_period(seed):
+    panel = without_dynamics(seed, 1500, floor=5).persistent()
+    fits = [hl.GrowthModel.fit(panel.between(0, end)) for end in (29, 28)]
+    assert all(fit.lam_status.startswith("not determined") for fit in fits)
+    assert fits[0].lam == pytest.approx(fits[1].lam, rel=0.3)
 
 
 def test_a_true_lambda_beyond_the_body_is_not_called_determined():

@@ -33,6 +33,17 @@ def test_a_bend_planted_by_ten_series_is_traced_to_them():
     assert found["upset by"] == "without the largest"
 
 
+@pytest.mark.parametrize("n_series", [300, 3000])
+def test_the_studys_own_choice_is_its_headline(n_series):
+    rng = np.random.default_rng(0)
+    sizes = rng.poisson(2 * power_law_sizes(0, n_series)) * (rng.random((n_series, 29)) > 0.04)
+    panel = hl.Panel.from_matrix(sizes)
+    headline = panel if n_series == 300 else panel.persistent()
+    assert (panel.persistent().n_series < 200) == (n_series == 300)
+    own = robustness(panel).found["persistent"]["tail exponent"]
+    assert own.value == pytest.approx(hl.fit_power_law(headline).alpha, abs=1e-4)
+
+
 def test_a_bend_of_the_whole_tail_is_not_blamed_on_ten_series():
     trace = trace_bend(counted(BENDS["the whole tail steepens"](power_law_sizes(0, 10_000))))
     assert not trace.traced and "does not come from" in trace.verdict

@@ -5,13 +5,16 @@ from __future__ import annotations
 from statistics import median
 from typing import TYPE_CHECKING
 
+import pandas as pd
+
+from ..intervals import PAPER_EDGES
 from ..stats.shuffles import LEVEL, MIN_PERIODS
 from .record import Finding, Verdict, p_text
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from ..models.goodness_of_fit import GoodnessOfFit
+    from ..models.growth_model import GrowthModel
+    from ..panel import Panel
 
 CLOSE_KS, ROUGH_KS = 0.05, 0.1
 KS_BY_CHANCE = 1.36  # over √n, for n series: sampling alone passes it one time in 20
@@ -49,7 +52,10 @@ def fit(found: GoodnessOfFit) -> Finding:
     if found.fit_p > LEVEL and verdict != "no":
         cautions.append(_power(found))
     if model.lam_status.startswith("not determined"):
-        cautions.append(f"The mean size at rebirth, λ = {model.lam:.3g}, is {model.lam_status}.")
+        cautions.append(
+            f"The mean size at rebirth, λ, is {model.lam_status}. It was set to "
+            f"{model.lam:.3g}, amid the values that fit within noise of the best."
+        )
     if not model.stationary().status.reliable:
         verdict, cautions = "unclear", [_TOO_SLOW]
     elif verdict == "no" and scores.ks < KS_BY_CHANCE / found.panel.n_series**0.5:
@@ -116,6 +122,27 @@ def seeds(scores: pd.DataFrame, n_series: int, n_steps: int, has_law: bool) -> F
         evidence=("seeds", "fig6_simulation"),
         topic="seeds",
     )
+
+
+def variants_table(models: dict[str, GrowthModel], panel: Panel, name: str) -> pd.DataFrame:
+    """A row for each variant of the model, scored on `panel`, under the heading `name`."""
+    rows = [
+        {
+            "edges": _edges_text(model.intervals.edges),
+            "λ": model.lam,
+            "KS": model.stationary().ks(panel.sizes),
+            "tail gap": model.stationary().tail_gap(panel.sizes),
+            "status of λ": model.lam_status,
+        }
+        for model in models.values()
+    ]
+    return pd.DataFrame(rows, pd.Index(list(models), name=name))
+
+
+def _edges_text(edges: tuple[float, ...]) -> str:
+    """The edges or, where there are more than the paper's, the first three and the last."""
+    words = [f"{edge:g}" for edge in edges]
+    return " ".join(words if len(words) <= len(PAPER_EDGES) else [*words[:3], "…", words[-1]])
 
 
 def _match(found: GoodnessOfFit) -> tuple[Verdict, str]:

@@ -43,7 +43,8 @@ def search_rebirth(process: Process, panel: Panel) -> Rebirth:
     """Try λ from a tenth of the floor up to the upper quartile of the panel's sizes.
 
     A series that has just died comes back small. A larger λ might lower the KS distance, but only
-    by making up for some other fault, and at the cost of the tail.
+    by making up for some other fault, and at the cost of the tail. Where the data do not determine
+    λ, noise would choose the best, so we take the middle one of those that fit as well.
     """
     if not process.has_stationary_law:
         return Rebirth(panel.floor, RebirthStatus.NO_STATIONARY_LAW)
@@ -53,19 +54,18 @@ def search_rebirth(process: Process, panel: Panel) -> Rebirth:
     lams = np.geomspace(panel.floor / 10, np.quantile(panel.sizes, 0.75), N_TRIED)
     distances = np.abs(chain.curves(lams / unit) - observed).max(axis=1)
 
-    # On a flat stretch, rounding error must not choose λ: it differs between machines.
-    best = float(lams[distances <= distances.min() + 1e-7][0])
+    best = float(lams[distances.argmin()])
     as_good = lams[distances <= distances.min() + KS_NOISE / np.sqrt(panel.n_series)]
     low, high = float(as_good[0]), float(as_good[-1])
-    law = chain.law(best / unit)
 
+    status = RebirthStatus.DETERMINED
+    if low == lams[0] or high == lams[-1] or high > 10 * low:
+        status = RebirthStatus.AT_END if best == lams[-1] else RebirthStatus.FLAT
+        # Any λ far below the floor acts as the floor does, so the range counts from there.
+        distinct = as_good[as_good >= min(panel.floor, high)]
+        best = float(distinct[len(distinct) // 2])
+    law = chain.law(best / unit)
     if not law.status.reliable:
         status = RebirthStatus.TOO_SLOW
-    elif best == lams[-1]:
-        status = RebirthStatus.AT_END
-    elif low == lams[0] or high == lams[-1] or high > 10 * low:
-        status = RebirthStatus.FLAT
-    else:
-        status = RebirthStatus.DETERMINED
     curve = pd.Series(distances, pd.Index(lams, name="λ"), name="KS distance")
     return Rebirth(best, status, low, high, curve, law)

@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..findings import change as words
 from ..panel import Panel
 from ..stats.change import Pair
-from ..stats.exponents import bend_start, exponent_sums, knee_of, tail_start
+from ..stats.exponents import bend_start, exponent_sums, knee_of, tail_series, tail_start
 from ..stats.growth import sigma
 from ..stats.largest import bend_until, largest, leave_out
 from ..stats.population import POPULATIONS, choose, normalised, ratio_of_volumes
@@ -111,39 +111,46 @@ def robustness(
     choices += [Choice(population, not normalise), replace(own, without_largest=True)]
     choices += [replace(own, shift=share) for share in SHIFTS]
 
-    def counted(panel: Panel, choice: Choice) -> Panel:
-        return choose(normalised(panel) if choice.normalise else panel, choice.population, whole)
+    def counted(panel: Panel, choice: Choice) -> tuple[Panel, Panel]:
+        """The population, and the series behind the tail exponent, as a study would take them."""
+        panel = normalised(panel) if choice.normalise else panel
+        kept = choose(panel, choice.population, whole)
+        return kept, tail_series(kept, panel, xmin)
 
-    kept = counted(window, own)
+    kept, tail = counted(window, own)
     first = bend_start(kept, xmin)
-    marks = np.array([tail_start(kept, xmin), first, knee_of(kept, first)])
+    marks = np.array([tail_start(tail, xmin), first, knee_of(kept, first)])
     pair = Pair.on_common_scale(*sides, seed) if sides else None
 
     found, refused = {}, {}
     for choice in choices:
         try:
             moved = shifted(whole, window, choice.shift)
-            panel = counted(moved, choice)
+            kept, tail = counted(moved, choice)
         except InputError as error:
             refused[choice.label] = str(error)
             continue
         volume = ratio_of_volumes(window, moved) if choice.shift else 1
-        found[choice.label] = _headlines(panel, choice, (marks * volume).clip(panel.floor), seed)
+        found[choice.label] = _headlines(kept, tail, choice, marks * volume, seed)
         if pair:
             found[choice.label]["change"] = _change(pair, choice, xmin, seed)
     return Robustness(found, refused)
 
 
-def _headlines(panel: Panel, choice: Choice, marks: Floats, seed: int) -> dict[str, Estimate]:
+def _headlines(
+    kept: Panel, tail: Panel, choice: Choice, marks: Floats, seed: int
+) -> dict[str, Estimate]:
     """`marks` are the tail's start, the size from which the bend is measured, and its knee."""
-    (start, first, knee), end = marks, np.inf
+    start, first, knee = marks.clip(kept.floor)
+    end = tail_end = np.inf
     if choice.without_largest:
-        panel, end = leave_out(panel, largest(panel, start), knee)
+        kept, end = leave_out(kept, largest(kept, start), knee)
+        tail, tail_end = leave_out(tail, largest(tail, start), knee)
     return {
-        "tail exponent": exponent_sums(panel, start, end).estimate(seed),
-        "bend": bend_until(panel, first, knee, end, seed),
-        "σ": sigma(panel.steps, seed),
-        "top root": root_estimate(panel.steps.where(panel.steps.before >= start), seed),
+        "tail exponent": exponent_sums(tail, start, tail_end).estimate(seed),
+        "bend": bend_until(kept, first, knee, end, seed),
+        "σ": sigma(kept.steps, seed),
+        "top root": root_estimate(kept.steps.where(kept.steps.before >= start), seed),
     }
 
 

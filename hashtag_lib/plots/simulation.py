@@ -35,8 +35,10 @@ def rebirth(found: Rebirth, ax: Axes | None = None) -> Axes:
         raise InputError(f"There was no search for λ to draw, since λ is {found.status}.")
     ax = ax or style.canvas(size=(5.6, 3))
     ax.plot(found.distances, color=MODEL, label="Each λ")
-    ax.plot(found.lam, found.distances[found.lam], "o", color=MODEL, label="Best", clip_on=False)
-    ax.axvspan(found.low, found.high, color=style.FAINT, alpha=0.4, lw=0, label="As good")
+    ax.axvline(found.lam, color=MODEL, ls=":", label="Taken")
+    ax.axvspan(
+        found.low, found.high, color=style.FAINT, alpha=0.4, lw=0, label="As good as the best"
+    )
     style.label(ax, x="λ, the mean {size} at rebirth", y="KS distance to the data")
     ax.set_ylim(0, 1.1 * found.distances.max() or 1)
     ax.legend(loc="lower left")

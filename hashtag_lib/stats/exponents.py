@@ -53,17 +53,17 @@ def tail_start(panel: Panel, xmin: float | None = None, rank: int = TAIL_RANK) -
     return float(xmin)
 
 
-def tail_series(kept: Panel, window: Panel) -> Panel:
+def tail_series(kept: Panel, window: Panel, xmin: float | None = None) -> Panel:
     """The series behind a study's headline: those `kept`, or all where they are under 200.
 
     In a small sample of posts few series are always present. The filter then cuts into the tail,
-    and its exponent would hang on the volume after all.
+    and its exponent would hang on the volume after all. With an `xmin` they are always those kept.
 
     >>> window = Panel.from_matrix([[4, 8, 2], [5, 0, 5]])
     >>> tail_series(window.persistent(), window).n_series
     2
     """
-    return kept if kept.n_series >= 2 * TAIL_RANK else window
+    return kept if xmin or kept.n_series >= 2 * TAIL_RANK else window
 
 
 def tail_exponent(panel: Panel, xmin: float | None = None, seed: Seed = 0) -> Estimate:

@@ -5,7 +5,6 @@ from scipy import stats
 
 import hashtag_lib as hl
 from hashtag_lib.findings import simulation as words
-from hashtag_lib.models import experiments
 from hashtag_lib.models.process import Process
 from hashtag_lib.plots.simulation import variants
 from hashtag_lib.stats.curves import cumulative
@@ -24,18 +23,23 @@ def bent():
     return hl.Panel.from_matrix(process.simulate(np.full(6000, 20), 3000, keep_last=29))
 
 
+def divisions(panel, edges, count=7):
+    return {f"division {k}": hl.GrowthModel.fit(panel, edges[:k]) for k in range(1, count + 1)}
+
+
 def test_divisions_fit_once_they_hold_the_true_edge(bent):
-    found = experiments.by_partition(bent, experiments.divisions(bent))
-    assert found.table["edges"].iloc[[0, 3]].tolist() == ["1", "1 4 16 64"]
-    assert len(found.table) == 7
-    assert found.table["tail gap"].iloc[:3].min() > 3 * found.table["tail gap"].iloc[3:].max()
-    assert len(found.models["division 7"].rebirth.distances) >= 50
+    models = divisions(bent, hl.PAPER_EDGES)
+    table = words.variants_table(models, bent, "partition")
+    assert table["edges"].iloc[[0, 3]].tolist() == ["1", "1 4 16 64"]
+    assert len(table) == 7
+    assert table["tail gap"].iloc[:3].min() > 3 * table["tail gap"].iloc[3:].max()
+    assert len(models["division 7"].rebirth.distances) >= 50
 
 
 def test_edges_below_the_floor_make_divisions_coincide():
     sizes = process_with([10], [1]).simulate(np.full(2000, 20), 500, keep_last=10)
     panel = hl.Panel.from_matrix(sizes)
-    table = experiments.by_partition(panel, experiments.divisions(panel, [1, 4, 16])).table
+    table = words.variants_table(divisions(panel, [1, 4, 16], 3), panel, "partition")
     assert table["edges"].tolist() == ["10", "10", "10 16"]
 
 
@@ -57,9 +61,9 @@ def test_runs_that_have_not_settled_say_so(to_law, has_law, settled):
 
 
 def test_lines_that_coincide_share_a_label(bent):
-    found = experiments.by_partition(bent, {f"division {k}": [1, 64][:k] for k in (1, 2, 3)})
-    laws = {name: model.stationary() for name, model in found.models.items()}
-    ax = variants(cumulative(bent.sizes), laws, found.models["division 2"].intervals)
+    models = divisions(bent, [1, 64], 3)
+    laws = {name: model.stationary() for name, model in models.items()}
+    ax = variants(cumulative(bent.sizes), laws, models["division 2"].intervals)
     labels = ax.get_legend_handles_labels()[1]
     assert "Division 2 = 3" in labels
     assert len(labels) == len(ax.lines)
