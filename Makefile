@@ -21,6 +21,7 @@ test: .venv/.has-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	@$(BIN)/python -m compileall -q hashtag_lib
 	$(BIN)/pytest -q -rs -n 2 --dist loadscope --nbval --nbval-current-env tests hashtag_lib \
 		notebooks/*.ipynb
 

@@ -1,11 +1,13 @@
 """What nbval's kernels need. The tests' own fixtures are in tests/conftest.py."""
 
 import os
+import sys
 from pathlib import Path
 
 import pytest
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the tests already run side by side
+sys.modules.setdefault("rfc3987_syntax", None)  # as the command does, to start a second sooner
 
 DATA = "HASHTAG_LIB_DATA"
 if os.environ.get(DATA):

@@ -67,3 +67,12 @@ def test_a_notebook_finds_a_file_above_its_folder(shell, monkeypatch):
     monkeypatch.chdir("notebooks")
     assert all(run(shell, "data = 'counts.csv'", OPEN))
     assert shell.user_ns["study"].whole.sizes.sum() == 900
+
+
+def test_a_function_that_a_left_out_cell_never_reached_skips_the_cells_that_call_it(shell, capsys):
+    failing = (
+        "def early(): return 7\nraise hl.InputError('No.')\ndef late(size=study.kept): return 1"
+    )
+    assert all(run(shell, "data = 'counts.csv'", OPEN, failing, "print(early() * 6)", "late()"))
+    printed = capsys.readouterr().out
+    assert "42" in printed and "Skipped: this needs late" in printed

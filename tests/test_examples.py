@@ -6,16 +6,14 @@ straight after it is what it prints, where ... stands for anything.
 """
 
 import doctest
-import os
 import re
-import subprocess
-import sys
-from pathlib import Path
+import shlex
 from typing import NamedTuple
 
 import pytest
 
 from hashtag_lib.study.catalogue import HOME
+from tests.stand_ins import call
 
 BLOCK = re.compile(
     r"(?:<!-- (needs|not run): ([^\n]*?) -->\n+)?^```(\w*)\n(.*?)^```(?:\s*^```text\n(.*?)^```)?",
@@ -23,7 +21,6 @@ BLOCK = re.compile(
 )
 COMMAND = re.compile(r"^(?:\.venv/bin/)?(hashtag-study .*)", re.M)
 PAGES = [HOME / "README.md", *sorted(HOME.glob("docs/*.md"))]
-NEXT = "<next example>"
 
 
 class Example(NamedTuple):
@@ -36,7 +33,7 @@ def examples(page):
     for mark, detail, language, code, shown in BLOCK.findall(page.read_text("utf-8")):
         if language == "sh":
             lines = COMMAND.findall(code.replace("\\\n", ""))
-            code = "\n".join(f"subprocess.run({line!r}, shell=True, check=True)" for line in lines)
+            code = "\n".join(f"command({line!r})" for line in lines)
         if language in ("python", "sh") and code and mark != "not run":
             yield Example(code, re.findall(r"[\w-]+", detail.replace(" and ", " ")), shown)
 
@@ -63,27 +60,25 @@ def test_a_wrong_or_empty_output_is_noticed(shown, printed, passes):
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if any(examples(p))], ids=lambda p: p.name)
-def test_the_examples_run_and_print_what_the_page_shows(page, tmp_path, public):
-    chosen, skipped = [], None
+def test_the_examples_run_and_print_what_the_page_shows(
+    page, tmp_path, public, monkeypatch, capsys
+):
+    def command(line):
+        result = call(*shlex.split(line, comments=True)[1:])
+        assert result.exit_code == 0, result.output
+        print(result.stdout)
+
+    monkeypatch.chdir(tmp_path)
+    names, skipped = {"command": command, "__name__": "__main__"}, None
     for example in examples(page):
         try:
             for name in example.needs:
                 public(name)
-            chosen.append(example)
         except pytest.skip.Exception as reason:
             skipped = reason
-    script = ["import subprocess", *(f"print({NEXT!r})\n{example.code}" for example in chosen)]
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    result = subprocess.run(
-        [sys.executable, "-u", "-c", "\n".join(script)],
-        cwd=tmp_path,
-        env=os.environ | {"PATH": path, "MPLBACKEND": "agg", "PYTHONUTF8": "1"},
-        capture_output=True,
-        encoding="utf-8",
-        check=False,
-    )
-    assert result.returncode == 0, result.stdout + result.stderr
-    for example, printed in zip(chosen, result.stdout.split(f"{NEXT}\n")[1:], strict=True):
+            continue
+        exec(example.code, names)
+        printed = capsys.readouterr().out
         assert prints_as_promised(example, printed), f"{example.code}\nprinted\n{printed}"
     if skipped:
         raise skipped

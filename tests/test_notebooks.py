@@ -13,6 +13,7 @@ import pytest
 from hashtag_lib.study._cells import assigned
 from hashtag_lib.study.catalogue import HOME, NOT_OF_ONE_STUDY, Notebook
 from hashtag_lib.study.parameters import COMMON, SHARED, TYPES
+from tests.panels import from_the_model
 
 SCRIPTS = sorted(HOME.glob("notebooks/*.py"))
 each_notebook = pytest.mark.parametrize("script", SCRIPTS, ids=lambda path: path.stem)
@@ -85,7 +86,7 @@ def test_each_notebook_imports_no_machinery(script):
 
 
 def test_a_changed_number_fails_nbval(tmp_path):
-    notebook = nbformat.read(HOME / "notebooks/04_growth.ipynb", 4)
+    notebook = nbformat.read(HOME / "notebooks/03_distribution.ipynb", 4)
     at, output = next(
         (at, output)
         for at, cell in enumerate(notebook.cells)
@@ -108,7 +109,8 @@ def test_plain_papermill_runs_a_notebook_and_refuses_a_misspelt_parameter(tmp_pa
         command += [part for pair in parameters for part in ("-p", *pair)]
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
 
-    assert papermill(("data", "weibo-like"), ("edges", "[1,8]"), ("out", "out")).returncode == 0
+    from_the_model(0, 200, 8).counts.rename_axis("tag").to_csv(tmp_path / "counts.csv")
+    assert papermill(("data", "counts.csv"), ("edges", "[1,8]"), ("out", "out")).returncode == 0
     assert "[8, ∞)" in (tmp_path / "o.ipynb").read_text("utf-8")
     assert list(tmp_path.glob("out/figures/fig4_*.pdf"))
     refused = papermill(("edgs", "[1,8]"))

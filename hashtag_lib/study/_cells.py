@@ -7,6 +7,7 @@ notebook as usual. No failed cell leaves behind the values that it gave for earl
 
 import ast
 import html
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -96,6 +97,8 @@ class Watcher:
         elif self.goes_on_after(result.error_in_exec):
             result.error_in_exec = None
             self._forget(names)
+            # It may not have reached its functions. Those that it did reach stay usable.
+            self.forgotten.update(re.findall(r"^(?:def|class) (\w+)", result.info.raw_cell, re.M))
         elif self.opening:
             self._forget(names | self.stale)
         else:

@@ -73,7 +73,7 @@ def run(
     from .kernels import keep_warm, kernel_count
 
     given = _given((*pairs, ("data", data)) if data else pairs)
-    keep_warm(min(len(only), kernel_count()) or kernel_count())
+    keep_warm(len(only) or kernel_count(), kernel_count())
 
     from .catalogue import find
     from .parameters import checked
@@ -102,7 +102,7 @@ def sweep(
     from .kernels import keep_warm, kernel_count
 
     if not scheduler:
-        keep_warm(kernel_count())
+        keep_warm(kernel_count(), kernel_count())
 
     from . import sweep as many
     from .grid import Grid

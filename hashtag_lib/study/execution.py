@@ -68,10 +68,13 @@ def _run(notebook: Any, folder: Path) -> tuple[Ending, str]:
         with kernels.borrowed(folder) as kernel:
             runner = NotebookClient(notebook, kernel.manager, log=_SILENT)
             runner.kc = kernel.client
-            runner.execute()
+            try:
+                runner.execute()
+            except CellExecutionError as error:
+                if error.ename != InputError.__name__:
+                    raise
+                return "stopped", error.evalue  # and the kernel can serve the next notebook
     except CellExecutionError as error:
-        if error.ename == InputError.__name__:
-            return "stopped", error.evalue
         return "failed", f"{error.ename}: {error.evalue}"
     except DeadKernelError:
         return "failed", "The kernel died. It may have run out of memory."

@@ -94,11 +94,11 @@ def kernel_count(cells: int = 0) -> int:
     return max(1, min(thread_count() // cores_each, MAX_KERNELS))
 
 
-def keep_warm(count: int) -> None:
-    """Start or end idle kernels until there are so many."""
+def keep_warm(wanted: int, most: int) -> None:
+    """Start idle kernels up to the number `wanted`, and end any beyond `most`."""
     with _lock:
-        _idle.extend([Kernel() for _ in range(count - len(_idle))])
-        while len(_idle) > count:
+        _idle.extend([Kernel() for _ in range(min(wanted, most) - len(_idle))])
+        while len(_idle) > most:
             _idle.pop().close()
 
 
@@ -126,7 +126,7 @@ def borrowed(folder: Path) -> Iterator[Kernel]:
 @atexit.register
 def kill_all() -> None:
     """End every kernel now. A kernel also ends by itself if this process is killed."""
-    keep_warm(0)
+    keep_warm(0, 0)
     with _lock:
         for kernel in _busy:
             kernel.kill()

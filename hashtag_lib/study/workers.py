@@ -40,8 +40,8 @@ def code_digest() -> str:
 
 
 def _on_this_machine(tasks: Sequence[Task]) -> Generator[Finished, None, None]:
-    count = min(len(tasks), kernels.kernel_count(max(task.cells for task in tasks)))
-    kernels.keep_warm(count)
+    count = kernels.kernel_count(max(task.cells for task in tasks))
+    kernels.keep_warm(len(tasks), count)
     with ThreadPoolExecutor(count) as pool:
         futures = {pool.submit(execute, task): at for at, task in enumerate(tasks)}
         try:
