@@ -6,6 +6,8 @@ import pytest
 import hashtag_lib as hl
 from hashtag_lib.sources._periods.file_names import periods_in_names
 
+from .test_reading_cases import offered
+
 
 def long(labels, column="date", **options):
     return hl.load(pd.DataFrame({"tag": "a", column: labels, "count": 5}), **options)
@@ -121,17 +123,18 @@ def test_the_period_in_a_files_name(tmp_path, names, first, step):
 @pytest.mark.parametrize(
     "name", ["survey_w{n}_{year}", "{year}_w{n}", "0{n}_{year}", "top_10_{year}"]
 )
-def test_one_file_a_year_is_dated_by_its_year(name):
-    names = [name.format(n=n, year=2018 + n) + ".csv" for n in (1, 2, 3)]
-    assert periods_in_names(names) == ["2019", "2020", "2021"]
+def test_one_file_a_year_has_two_readings(saved, name):
+    paths = [saved(name.format(n=n, year=2018 + n) + ".csv", "tag,n\na,1\n") for n in (1, 2, 3)]
+    assert hl.load(paths, **offered(paths)[0]).labels == ["2019", "2020", "2021"]
 
 
 def test_weeks_that_are_not_isos():
-    assert long([202400, 202401], "week").labels == ["0", "1"]
-    assert long(["2025-W52", "2025-W53"]).labels == ["52", "53"]
     assert long([202053, 202101], "week").labels == ["2020-12-28", "2021-01-04"]
-    with pytest.raises(hl.InputError, match="'202553' is no ISO week"):
-        long([202552, 202553, 202601], "week", duplicates="sum")
+    for weeks in ([202400, 202401], ["2025-W52", "2025-W53"]):
+        with pytest.raises(hl.InputError, match=r"(00|53)' is no ISO week"):
+            long(weeks, "week")
+    apart = pd.DataFrame({"tag": "a", "year": 2024, "week": [0, 1], "n": 5})
+    assert hl.load(apart, time_column="week").labels == ["0", "1"]
 
 
 def test_the_parts_of_one_year_are_not_periods(tmp_path):

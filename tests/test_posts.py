@@ -334,14 +334,13 @@ def test_a_cut_off_file_makes_its_day_missing(tmp_path, ending):
     assert set(cells(panel).values()) == {20}
 
 
-def test_a_long_file_loses_the_day_in_which_it_is_cut(tmp_path):
-    posts = [post for day in range(1, 5) for post in day_of_posts(day)]
-    for order, missing in [(posts, [3]), (posts[::2] + posts[1::2], [])]:
-        path = write(tmp_path / "posts.jsonl", order)
-        path.write_bytes(path.read_bytes()[:-500])
-        panel = hl.load(path)
-        assert panel.n_periods == 4 - len(missing)
-        assert "cut off" in " ".join(panel.source.notes)
+def test_a_file_loses_the_day_in_which_it_is_cut_unless_it_is_kept(tmp_path):
+    posts = [post for day in range(1, 4) for post in day_of_posts(day, 5)]
+    path = write(tmp_path / "posts.jsonl", posts)
+    path.write_bytes(path.read_bytes()[:-20])
+    panel = hl.load(path)
+    assert (list(panel.missing), "cut off" in panel.source.notes[0]) == ([0, 0, 1], True)
+    assert hl.load(path, keep="2024-03-03").counts.sum().tolist() == [5, 5, 4]
 
 
 def test_a_cut_off_json_document_is_refused(tmp_path):

@@ -57,11 +57,13 @@ def test_tags_however_a_cell_holds_them(saved, how):
 @pytest.mark.parametrize("item", [str, lambda tag: {"name": tag}])
 def test_true_lists_in_any_container(tmp_path, item):
     lists = [[item(tag) for tag in tags] for tags in TAGS]
-    posts = pd.DataFrame({"created": NOON, "tags": lists, "views": [5, 6, 7, 8], "size": 1})
+    posts = pd.DataFrame({"created": NOON, "tags": lists, "views": [5, 6, 7, 8]})
     posts.to_parquet(tmp_path / "a.parquet")
     posts.to_json(tmp_path / "a.jsonl", orient="records", lines=True)
     for data in (posts, *tmp_path.iterdir(), pd.read_parquet(tmp_path / "a.parquet")):
         assert totals(hl.load(data)) == RIGHT
+    sized = posts.assign(size=9)
+    assert totals(hl.load(sized, **offered(sized)[0])) == RIGHT
 
 
 @pytest.mark.parametrize(
@@ -70,7 +72,6 @@ def test_true_lists_in_any_container(tmp_path, item):
         ("species", ["bank vole", "vole", "Vole"], {"Vole": 1, "bank vole": 1, "vole": 1}),
         ("company", ["Ash, Inc.", "Ash, Inc.", "Elm"], {"Ash, Inc.": 2, "Elm": 1}),
         ("topics", ["drama|sci fi", "drama", "NA"], {"drama": 2, "sci fi": 1}),
-        ("tags", ["a,b", "a,b;c", "a"], {"a": 3, "b": 1, "b;c": 1}),
         ("keywords", ["deep sea; ice", "ice", "ice"], {"deep sea": 1, "ice": 3}),
     ],
 )
@@ -84,6 +85,12 @@ def test_a_cell_that_may_be_one_name_or_several_stops(column, cell):
     options = offered(posts, tag_column=column)
     readings = [totals(hl.load(posts, tag_column=column, **option)) for option in options]
     assert readings == [{cell: 1, "sea": 1}, {"deep": 1, "sea": 2}]
+
+
+def test_cells_with_two_kinds_of_mark_stop():
+    posts = pd.DataFrame({"year": 2020, "tags": ["a,b", "a,b;c"]})
+    readings = [list(hl.load(posts, **option).names) for option in offered(posts)]
+    assert readings == [["a,b", "a,b;c"], ["a,b", "c"], ["a", "b", "b;c"]]
 
 
 def test_tags_timed_by_a_spreadsheet_are_counted_by_day():

@@ -112,9 +112,12 @@ def test_sightings(options):
     assert counts.T.to_dict() == {"shrew": {2020: 1, 2021: 2}, "vole": {2020: 2, 2021: 1}}
 
 
-@pytest.mark.parametrize("name", ["one-total.csv", "countries-and-regions.csv"])
-def test_totals_are_no_series(name):
-    assert list(hl.load(CASES / name).names) == [f"Land {n:03}" for n in range(1, 121)]
+def test_totals_are_no_series():
+    lands = [f"Land {n:03}" for n in range(1, 121)]
+    assert list(hl.load(CASES / "one-total.csv").names) == lands
+    [_, twelve, _] = offered(CASES / "countries-and-regions.csv")
+    assert len(twelve["totals"]) == 12
+    assert list(hl.load(CASES / "countries-and-regions.csv", **twelve).names) == lands
 
 
 def test_mothurs_own_columns_are_no_series():

@@ -14,6 +14,8 @@ from hypothesis import strategies as st
 
 import hashtag_lib as hl
 
+from .test_reading_cases import offered
+
 TAGS = ["东京奥运会", "NA", "007", "1e5", 'it\'s, "so"', "date", "Covid", "covid"]
 DAYS = pd.date_range("2021-07-11", periods=3)
 SIZES = np.arange(1, 25).reshape(8, 3) ** 2
@@ -169,11 +171,11 @@ def test_accented_utf8_and_named_encodings(load):
     ("sizes", "separator", "expected"),
     [
         (["1.234", "5.678"], ",", [1.234, 5.678]),
-        (["1.234", "0"], "\t", [1.234]),
-        (["1.234", "2000"], ";", [1.234, 2000]),
+        (["1.234", "2000"], ",", [1.234, 2000]),
+        (['"1,234"', "17"], ",", [1234, 17]),
         (["1.234", "0.5"], ";", [1.234, 0.5]),
         (["1,234", "0,5"], ";", [1.234, 0.5]),
-        (["1,234", "17"], "\t", [1234, 17]),
+        (["1,234,567", "1,234"], "\t", [1234567, 1234]),
         (["1.234,5", "2.000"], ";", [1234.5, 2000]),
         (["1'234.5", "7"], ";", [1234.5, 7]),
         (["１２", "7"], ",", [12, 7]),
@@ -187,6 +189,7 @@ def test_number_marks(load, sizes, separator, expected):
 def test_workbook_numbers_and_sheets(tmp_path):
     path = tmp_path / "book.xlsx"
     with pd.ExcelWriter(path) as book:
+        pd.Series(["Sizes"]).to_excel(book, sheet_name="about", index=False)
         for sheet, size in [("typed", 1.125), ("text", "1.125")]:
             rows = pd.DataFrame({"tag": ["a", 7], "year": 2020, "size": [size, 2]})
             rows.to_excel(book, sheet_name=sheet, index=False)
@@ -194,7 +197,7 @@ def test_workbook_numbers_and_sheets(tmp_path):
     with pytest.raises(hl.InputError, match="thousands mark"):
         hl.load(path, sheet="text")
     assert hl.load(path, sheet="text", decimal=",").sizes.max() == 1125
-    with pytest.raises(hl.InputError, match=r"'typed', 'text'.*sheet="):
+    with pytest.raises(hl.InputError, match=r"'about', 'typed', 'text'.*sheet='typed'"):
         hl.load(path)
 
 
@@ -347,20 +350,33 @@ def test_a_taxonomy_does_not_name_the_series(load):
     assert list(panel.names) == ["101", "202"]
 
 
-def test_a_series_that_is_mostly_text_is_refused(load):
+def test_text_in_a_series_is_refused(load):
     with pytest.raises(hl.InputError, match="line 3, column 'NA': the count 'few'"):
-        load(BY_DAY.assign(NA=[4, "few", "few"]).to_csv(index=False))
+        load(BY_DAY.assign(NA=[4, "few", 5]).to_csv(index=False))
 
 
-@pytest.mark.parametrize("header", ["date,count,tag", "date,value,rain"])
-def test_two_series_do_not_pass_for_tags_and_their_counts(load, header):
-    content = f"{header}\n2024-01-01,5,7\n2024-01-02,6,9\n2024-01-03,4,8\n"
-    last = header.rpartition(",")[2]
-    with pytest.raises(hl.InputError, match=f"{last!r} could hold tags or sizes"):
-        load(content)
-    assert list(load(content, tag_column=last).names) == ["7", "8", "9"]
-    one_numbered_series = content.replace(",9", ",7").replace(",8", ",7")
-    assert load(one_numbered_series).counts.loc["7"].tolist() == [5, 6, 4]
+@pytest.mark.parametrize("series", [["rain", "fog"], ["count", "fog"], ["count", "item", "fog"]])
+def test_words_beside_a_row_per_period_have_two_readings(series):
+    table = pd.DataFrame(
+        {"year": [2020, 2021], "remark": ["dry", "wet"]} | dict.fromkeys(series, 3)
+    )
+    assert {"wide": True} in offered(table)
+    assert set(hl.load(table, wide=True).names) == set(series)
+
+
+def test_samples_of_two_hosts_do_not_pass_for_a_long_table():
+    taxa = {f"{letter}us": [1, 2, 3, 4] for letter in "abcdefghijklmnopqrstu"}
+    table = pd.DataFrame({"day": [1, 1, 2, 2], "host": list("ABAB"), "reads": 90} | taxa)
+    assert {"wide": True} in offered(table)
+    assert hl.load(table, where={"host": "A"}, ignore="reads").n_series == 21
+
+
+def test_two_series_do_not_pass_for_tags_and_their_counts(load):
+    table = pd.DataFrame({"year": [2020, 2021], "value": [5, 6], "rain": [7, 9]})
+    readings = [list(hl.load(table, **option).names) for option in offered(table)]
+    assert readings == [["7", "9"], ["rain", "value"]]
+    assert list(hl.load(table.assign(year=2020)).names) == ["7", "9"]
+    assert list(hl.load(table.rename(columns={"rain": "tag"})).names) == ["7", "9"]
 
 
 @pytest.mark.parametrize("index", [["tag", "date"], ["date", "tag"]])
@@ -388,9 +404,10 @@ def test_a_merged_subtotal_hides_no_row(tmp_path):
     assert cells(hl.load(tmp_path)) == EXPECTED
 
 
-def test_points_between_semicolons_may_mark_thousands(load):
-    with pytest.raises(hl.InputError, match="decimal mark or a thousands mark"):
-        load("tag;year;n\na;2020;3.747\nb;2020;0\n")
+@pytest.mark.parametrize(("size", "separator"), [("3.747", ";"), ("3.747", "\t"), ("3,747", "\t")])
+def test_a_mark_that_no_size_settles_is_asked_for(saved, size, separator):
+    path = saved("a.csv", f"tag;year;n\na;2020;{size}\nb;2020;0\n".replace(";", separator))
+    assert {hl.load(path, **option).sizes[0] for option in offered(path)} == {3.747, 3747}
 
 
 def test_a_fiscal_year_beside_a_date(load):
@@ -453,15 +470,19 @@ def test_posts_do_not_pass_for_names(load, header, post):
         (3, {"Total": [300, 300], "All": [300, 300]}, []),
         (3, {"Total": [390, 390], "all": [90, 90]}, ["all"]),
         (3, {"total": [400, 400], "#total": [300, 300]}, ["#total", "total"]),
-        (10, {"Total": [1500, 1200]}, []),
         (10, {"all": [1500, 700]}, ["all"]),
         (10, {"all": [1500, 0]}, ["all"]),
     ],
 )
-def test_totals_that_are_rounded_or_cover_more(n_series, added, kept):
+def test_totals_that_are_rounded(n_series, added, kept):
     sizes = {f"x{i}": [100, 100] for i in range(n_series)} | added
     panel = hl.load(pd.DataFrame(sizes, [2019, 2020]))
     assert [name for name in panel.names if name[0] != "x"] == kept
+
+
+def test_a_total_above_the_sum_has_two_readings():
+    table = pd.DataFrame({f"x{i}": 100 for i in range(10)} | {"Total": [1500, 1200]}, [2019, 2020])
+    assert [hl.load(table, **option).n_series for option in offered(table)[1:]] == [10, 11]
 
 
 @pytest.mark.parametrize("axes", [("tag", "year"), ("year", "tag")])
@@ -514,7 +535,9 @@ def test_numeric_ids_name_the_series(load, content):
     assert list(load(content).names) == ["1001", "1002"]
 
 
-def test_two_columns_of_numbers_could_name_the_series(load):
+def test_two_columns_could_name_the_series(load):
+    with pytest.raises(hl.InputError, match="tag_column='Symbol', tag_column='Sector'"):
+        load("Symbol,Sector,2019,2020\nAA,oil,1,2\nBB,gas,4,5\n")
     with pytest.raises(hl.InputError, match="tag_column='Rank', tag_column='CIK'"):
         load("Rank,CIK,2024-03-01,2024-03-02\n2,1001,1,2\n1,1002,4,5\n")
 

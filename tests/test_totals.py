@@ -27,6 +27,11 @@ def joined(*tables, **rows):
     return pd.concat([*tables, pd.DataFrame(rows).T]).rename_axis("name")
 
 
+def as_advised(table):
+    """The panel without the totals that the refusal names."""
+    return hl.load(table, **offered(table)[1])
+
+
 @pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("n", [12, 300])
 @pytest.mark.parametrize("levels", ["whole", "regions", "whole regions", "whole regions classes"])
@@ -38,7 +43,7 @@ def test_levels_with_any_names_are_found_by_their_sums(seed, n, levels):
         "classes": grouped(parts.sample(frac=1, random_state=seed), 4, "Class"),
     }
     table = joined(parts, *map(known.get, levels.split())).sample(frac=1, random_state=seed)
-    assert set(hl.load(table).names) == set(parts.index)
+    assert set(as_advised(table).names) == set(parts.index)
 
 
 @pytest.mark.parametrize("shape", ["long", "row per period", "in thousands"])
@@ -50,7 +55,7 @@ def test_in_any_shape_and_rounded(shape):
         "row per period": table.T.rename_axis("year"),
         "in thousands": (table / 1000).round(1),
     }[shape]
-    panel = hl.load(table)
+    panel = as_advised(table)
     assert set(panel.names) == set(parts.index)
     assert (panel.source.rows["total"], "'Atlantis'" in " ".join(panel.source.notes)) == (36, True)
 
@@ -117,7 +122,7 @@ def test_an_exact_zipf_law_has_no_totals():
 def test_regions_are_found_in_a_single_period(whole):
     parts = lands(n=50, n_years=1)
     table = joined(parts, grouped(parts, 4), **({"Atlantis": parts.sum()} if whole else {}))
-    assert set(hl.load(table.reset_index()).names) == set(parts.index)
+    assert set(as_advised(table.reset_index()).names) == set(parts.index)
 
 
 @pytest.mark.parametrize("n_years", [1, 3])
@@ -128,24 +133,23 @@ def test_states_above_their_small_and_steady_counties(n_years):
         for at in range(0, 400, 8)
     ]
     table = joined(*(each for pair in states for each in pair)).reset_index()
-    assert set(hl.load(table, **offered(table)[1]).names) == set(parts.index)
+    assert set(as_advised(table).names) == set(parts.index)
 
 
 @pytest.mark.parametrize(
-    "shares",
+    ("shares", "load"),
     [
-        {"WLD": 1, "HIC": 0.4, "SSF": 0.1, "EMU": 0.05},
-        {"EU27_2020": 0.9},
-        {"EA20": 0.7, "DE_TOT": 0.2},
-        {"Asia": 0.6, "Africa": 0.25, "Europe": 0.16},
-        {"World": 1, "Asia excl. China": 0.4, "G20": 0.8},
+        ({"WLD": 1, "HIC": 0.4, "SSF": 0.1, "EMU": 0.05}, hl.load),
+        ({"EU27_2020": 0.9}, hl.load),
+        ({"EA20": 0.7, "DE_TOT": 0.2}, as_advised),
+        ({"Asia": 0.6, "Africa": 0.25, "Europe": 0.16}, as_advised),
+        ({"World": 1, "Asia excl. China": 0.4, "G20": 0.8}, as_advised),
     ],
-    ids=" ".join,
 )
-def test_groups_by_their_codes_or_with_no_world(shares):
+def test_groups_by_their_codes_or_with_no_world(shares, load):
     parts = lands()
     groups = {name: (share * parts.sum()).round() for name, share in shares.items()}
-    assert set(hl.load(joined(parts, **groups)).names) == set(parts.index)
+    assert set(load(joined(parts, **groups)).names) == set(parts.index)
 
 
 @pytest.mark.parametrize(("whole", "shares"), [("Monde", [0.5, 0.3]), ("Atlantis", [0.6, 0.41])])

@@ -27,12 +27,14 @@ def assemble(
     cut: Collection[object] = (),
     floor: float | None = None,
     hours: pd.Series | None = None,
+    unfinished: Collection[object] = (),
 ) -> Panel:
     """A panel from distinct `cells` (tag, period, size).
 
     `rows` has a row per period and a column of counts per fate, "counted" among them; None means
     one row per cell. `source.rows` holds the fates of rows that have no period. The periods in
-    `cut` are those in which a file stops short. `hours` is the number of posts in each hour.
+    `cut` are those in which a file of counts stops short, and `unfinished` those in which a file of
+    posts does, which the option `keep` overrules. `hours` is the number of posts in each hour.
     """
     step = Step.parse(step) if isinstance(step, str) else step
     if rows is None:
@@ -62,6 +64,7 @@ def assemble(
     fault = np.select([periods.isin(cut), seen == 0], ["the file is cut off", NO_ROWS], "")
     panel = _panel(cells, periods, missing=fault != "", floor=floor, step=str(step), source=source)
     cover = 1.0 if hours is None else covered_by_posts(hours, periods, step)
+    cover = np.where(periods.isin(unfinished), 0.0, cover)
     recorded = Recorded.of(panel, floor, fault=fault, cover=cover, rows=seen, volume=volumes(panel))
     return not_empty(recorded.judged(source))
 

@@ -83,8 +83,8 @@ def _may_hold_posts(table: Table) -> bool:
 
 
 def _may_hold_counts(table: Table) -> bool:
-    filled = [at for at, cells in enumerate(table.sample) if any(cells)]
-    return len(table.sample[0]) > 1 and any(map(table.holds_numbers, filled))
+    filled = {name for name in table.columns if table.fields[name]}
+    return len(table.sample[0]) > 1 and bool(filled - table.words)
 
 
 def _with_lists(table: Table, refusal: InputError) -> InputError:

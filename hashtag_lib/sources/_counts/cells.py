@@ -18,7 +18,7 @@ from .._assembly import assemble
 from .._files.column_names import BLANK, ERRORS, NO_SIZE
 from .._files.table import trimmed
 from .._files.workspace import File, Misread, list_sql
-from .._periods.file_names import dated_name, periods_in_names
+from .._periods.file_names import periods_of_files
 from .._periods.period_labels import read_periods
 from .._periods.step import Step, infer_step
 from .._periods.time_columns import label_sql, time_name
@@ -86,8 +86,13 @@ class _Cells:
         self.layouts, self.workspace = layouts, layouts[0].table.workspace
         self.files = [file for layout in layouts for file in layout.table.files]
         self.layout_of = [layout for layout in layouts for _ in layout.table.files]
-        self.named = periods_in_names([dated_name(file) for file in self.files])
+        by_name = [file for each in layouts if each.dated_by_name for file in each.table.files]
+        named = periods_of_files(by_name, self.workspace.options.period)
+        self.named = dict(zip(map(self.files.index, by_name), named, strict=True))
         self.time_name = time_name(layouts[0].time)
+        # A pivot table's margins run both ways, under one name.
+        by_period = (each.table.columns for each in layouts if each.labels and each.tags)
+        self.margins = {name for names in by_period for name in names if re.fullmatch(TOTAL, name)}
         self.fates = Counter({"duplicate": 0, "unreadable": len(cut), "without a tag": 0})
         for file in cut:
             self.workspace.note(f"{file} is cut off.")
@@ -145,10 +150,7 @@ class _Cells:
         separator = max(layout.table.separator for layout in self.layouts)
         typed = all(layout.table.typed for layout in self.layouts)
         decimal = self.workspace.options.decimal or ("." if typed else None)
-        sizes, inferred = read_sizes(texts.str.lstrip("< "), decimal, separator)
-        if inferred:
-            at = np.argmax(texts.str.contains(r"\d[.,]"))
-            self.workspace.note(f"{texts[at]!r} was read as {sizes[at]:g}. If not so, set decimal.")
+        sizes = read_sizes(texts.str.lstrip("< "), decimal, separator)
         self.frame["size"] = sizes[self.frame["text"].cat.codes]
         if (blank := self.frame["text"].isin(NO_SIZE)).any():
             self.workspace.note(
@@ -169,9 +171,9 @@ class _Cells:
 
     def read_periods(self) -> None:
         times, file = self.frame["time"].cat, self.frame["file"].to_numpy()
-        in_name = np.array([layout.dated_by_name for layout in self.layout_of])
-        texts = [*times.categories, *np.where(in_name, self.named, "")]
-        codes = np.where(in_name[file], len(times.categories) + file, times.codes)
+        in_name = np.array([self.named.get(at, "") for at in range(len(self.files))])
+        texts = [*times.categories, *in_name]
+        codes = np.where((in_name != "")[file], len(times.categories) + file, times.codes)
         periods = read_periods(self.workspace, texts, self.time_name)
         self.frame["period"] = periods.array.take(codes)
         self._drop_untagged(self.frame["period"].notna())
@@ -179,9 +181,10 @@ class _Cells:
         tag, time = labels["tag"], labels["time"]
         totals = time.str.fullmatch(TOTAL) | time.eq("") & tag.str.fullmatch(f"{TOTAL}|")
         self._drop(self.frame.index.isin(labels.index[totals]), "total")
+        self.margins.update(time[totals])
         if (bad := self.frame["period"].isna()).any():
             cell = self.frame[bad].iloc[0]
-            label = self.named[cell["file"]] if in_name[cell["file"]] else cell["time"]
+            label = self.named.get(cell["file"], cell["time"])
             raise InputError(f"{self.place(bad)}: {_complaint(label)}")
         if periods.dtype.kind == "i":
             self.frame["period"] = self.frame["period"].astype(np.int64)
@@ -253,21 +256,17 @@ class _Cells:
         layout = self.layout_of[file]
         table = replace(layout.table, files=(self.files[file],))
         used = {*layout.tags, *layout.time, layout.count, *layout.labels.values(), ""}
-        spare = [at for at, name in enumerate(table.columns) if name not in used]
-        names = [table.columns[at] for at in sorted(spare, key=layout.table.holds_numbers)]
+        names = [name for name in table.columns if name not in used]
+        names.sort(key=lambda name: name not in layout.table.words)
         rows, cells = table.select([*names[:50], table.columns[0]])
         query = f"SELECT [{', '.join(cells.values())}] FROM {rows} WHERE line = {line}"
         found = [row for batch in table.stream(query) for row in batch[0].to_pylist()]
         return {n: c or "" for row in found for n, c in zip(cells, row, strict=True) if n in names}
 
     def drop_totals(self) -> None:
-        # The margins of a pivot table run both ways, and in pandas they are means by default.
-        by_period = (each.table.columns for each in self.layouts if each.labels and each.tags)
-        margin = any(re.fullmatch(TOTAL, name) for columns in by_period for name in columns)
         if sum(self.fates.values()):
             self.frame["tag"] = self.frame["tag"].cat.remove_unused_categories()
-        given = self.workspace.options.totals
-        if totals := find_totals(self.frame, given, margin or "total" in self.fates):
+        if totals := find_totals(self.frame, self.workspace.options.totals, self.margins):
             self.workspace.note(f"Left out as totals: {listed(map(repr, totals), 100)}.")
             self._drop(self.frame["tag"].isin(totals), "total")
 

@@ -24,6 +24,8 @@ _ABOUT_A_ROW = re.compile(
     r"|label|numotus"
 )
 _LINEAGE = ("taxonomy", "consensuslineage")
+MANY_NUMBERS = 20  # columns, more than a long table has
+_WIDE = "If each column of numbers is a series, set wide=True."
 
 
 @dataclass(frozen=True)
@@ -81,34 +83,54 @@ def _time_column(table: Table) -> str | None:
 
 def _long(table: Table, time: str | None) -> CountLayout:
     options, parts = table.workspace.options, with_parts(table, time)
-    spare = _spare(table, *parts)
-    numbers = [table.columns[at] for at in spare if table.holds_numbers(at)]
-    words = [table.columns[at] for at in spare if not table.holds_numbers(at)]
+    spare = [table.columns[at] for at in _spare(table, *parts)]
+    numbers = [name for name in spare if name not in table.words and not is_id(name)]
     sizes = [name for name in numbers if plain(name) in NAMES["count"]]
     # Beside other numbers, these two are mostly there to divide by.
     chief = [name for name in sizes if plain(name) not in ("total", "population")]
     sizes = chief or (numbers if sizes else [])
-    sizes = [name for name in sizes if not is_id(name)]
-    count = sizes[0] if len(sizes) == 1 and not options.count_column else table.find("count")
-    tags = _named_tags(table, [table.columns[at] for at in spare])
-    others = [name for name in words or numbers if name != count]
-    if not tags and len(others) == 1 and (words or count is not None):
-        _refuse_posts(table, others)
-        tags = (others[0],)
+    count = table.find("count") if options.count_column or not sizes else sizes[0]
+    others = [name for name in spare if name != count]
+    # Of several columns of numbers, each may be a series, even one called count or item.
+    may_be_wide = time is not None and len(numbers) > 1 and not options.count_column
+    may_be_wide = may_be_wide and not _long_by_repeats(table, parts, len(numbers))
+    tags = _named_tags(table, list(table.words) if may_be_wide and numbers[2:] else spare)
     if count is None or (len(sizes) > 1 and not options.count_column):
-        _refuse_posts(table, words)
-        filled = [name for name in numbers if table.fields[name]]
-        numbers = sizes or [name for name in filled if not is_id(name) and name not in tags]
+        _refuse_posts(table, others)
+        tags = tags or _only_names(table, [name for name in others if name in table.words])
+        numbers = sizes or [name for name in numbers if table.fields[name] and name not in tags]
         raise InputError(_sizes_unknown(table, tags, time, numbers))
     if not tags:
-        choices = listed(f"tag_column={name!r}" for name in others) or "tag_column"
-        raise InputError(f"{table.described}. Say which names the series: {choices}.")
+        _refuse_posts(table, others)
+        if may_be_wide:
+            raise InputError(f"{_names_unknown(table, others)} {_WIDE}")
+        tags = _only_names(table, others)
+    if not tags:
+        raise InputError(_names_unknown(table, others))
     if time is None and not all(periods_in_names([dated_name(file) for file in table.files])):
         raise InputError(
             f"No period was found, in a column or the file's name: {table.described}. "
             "Set time_column, or put a date like 2024-01-31 in each file's name."
         )
     return CountLayout(table, tags, parts, count)
+
+
+def _only_names(table: Table, others: list[str]) -> tuple[str, ...]:
+    """The only column that has no role, or the only one of words, if there is such a one."""
+    names = [name for name in others if name in table.words] or others
+    return tuple(names) if len(names) == 1 else ()
+
+
+def _names_unknown(table: Table, others: list[str]) -> str:
+    words_first = sorted(others, key=lambda name: name not in table.words)
+    choices = listed(f"tag_column={name!r}" for name in words_first) or "tag_column"
+    return f"{table.described}. Say which names the series: {choices}."
+
+
+def _long_by_repeats(table: Table, time: TimeColumns, n_numbers: int) -> bool:
+    """Whether a period has several rows, and too few columns of numbers to be several samples."""
+    periods = list(zip(*(table.fields[name] for name in time), strict=False))
+    return n_numbers < MANY_NUMBERS and len(set(periods)) < len(periods)
 
 
 def _sizes_unknown(
@@ -126,7 +148,7 @@ def _sizes_unknown(
         dated = "" if table.find("time") else f", time_column={time!r}"
         told.append(f"If each row counts once, set tag_column={tags[0]!r}{dated}.")
     if time is not None and numbers:
-        told.append("If each column of numbers is a series, set wide=True.")
+        told.append(_WIDE)
     if any(name.isdigit() for name in table.columns) or not (tags or time):
         told.append("A table needs a header. Name its columns with tag_column and time_column.")
     return " ".join(told)
@@ -155,34 +177,23 @@ def _row_per_period(table: Table, time: str | None) -> CountLayout | None:
         return None
     parts = with_parts(table, time)
     spare = [at for at in _spare(table, *parts) if columns[at] not in table.where]
-    # A column with any number in it is a series, so that its other cells are refused.
-    words = [at for at in spare if not (table.holds_numbers(at) or table.sample[at][0].isdigit())]
-    series = [at for at in spare if at not in words and not re.search("(?i)[ _]id$", columns[at])]
+    series = [at for at in spare if not re.search("(?i)[ _]id$", columns[at])]
     for end in (0, -1):
         while series and _describes_row(columns[series[end]], options.wide):
             series.pop(end)
-    layout = CountLayout(table, (), parts, labels={at: columns[at] for at in series})
-    if options.wide or not series:
-        return layout if series else None
+    labels = {at: columns[at] for at in series if table.holds_numbers(at)}
+    layout = CountLayout(table, (), parts, labels=labels)
+    if options.wide or not labels:
+        return layout if labels else None
 
-    periods = list(zip(*(table.sample[columns.index(name)] for name in parts), strict=True))
-    repeats = len(set(periods)) < len(periods) and options.duplicates == "refuse"
-    has_tags = _named_tags(table, [columns[at] for at in words])
-    has_ids = any(is_id(columns[at]) for at in spare)
-    has_count = any(plain(columns[at]) in NAMES["count"] for at in series)
-    # A long table may have a few other columns of numbers.
-    few = len(series) <= 3 * len(words) + 2 * has_ids
-    if has_tags or few or (repeats and len(series) < 20):
+    # With no option, a row is a period only if it has one of its own, and nothing else but sizes.
+    others = [name for name in labels.values() if plain(name) not in NAMES["count"]]
+    twice = _long_by_repeats(table, parts, len(labels)) and options.duplicates == "refuse"
+    if twice or len(labels) < len(series) or len(labels) == 1 < len(spare):
         return None
-    if has_count and len(series) == 2:
-        [other, *_] = sorted(layout.labels.values(), key=lambda n: plain(n) in NAMES["count"])
-        if len(set(table.fields[other])) < 2:
-            return None
-        raise InputError(
-            f"The column {other!r} could hold tags or sizes: {table.described}. If tags, set "
-            f"tag_column={other!r}. If each column is a series, set wide=True."
-        )
-    _refuse_outsiders(table, list(layout.labels.values()))
+    if len(labels) == 2 and len(others) == 1:  # as in date,value,rain
+        return None
+    _refuse_outsiders(table, list(labels.values()))
     return layout
 
 
@@ -216,7 +227,7 @@ def _row_per_series(table: Table) -> CountLayout | None:
     periods = {at: headings[at] for at in spare if is_period.iloc[at]}
     if len(periods) < (1 if len(headings) == 2 and tags else 2):
         return None
-    tags = tags or (_naming_column(table, periods),)
+    tags = tags or _naming_column(table, periods)
     # A footnote's star or a fraction does not make 2020 any less a period.
     forms = [re.sub(r"\d+", "0", re.sub(r"(\*+|\.\d+)$", "", name)) for name in headings]
     usual = {forms[at] for at in periods}
@@ -230,24 +241,20 @@ def _row_per_series(table: Table) -> CountLayout | None:
     return CountLayout(table, tags, {}, labels=periods)
 
 
-def _naming_column(table: Table, periods: dict[int, str]) -> str:
-    """Of the columns beside the periods, the first with words, an id, or the only one."""
+def _naming_column(table: Table, periods: dict[int, str]) -> tuple[str, ...]:
+    """Of the columns beside the periods, the one id, or else the only one that could be meant."""
     columns = table.columns
-    others = [at for at in range(len(columns)) if at not in periods]
-    others = [at for at in others if plain(columns[at]) not in _LINEAGE] or others or [0]
-    words = [at for at in others if not table.holds_numbers(at)]
-    distinct = [at for at in words[:1] if len(set(table.sample[at])) == len(table.sample[at])]
-    if named := distinct or [at for at in others if is_id(columns[at])] or words:
-        return columns[named[0]]
-    choices = listed(f"tag_column={columns[at]!r}" for at in others)
-    if all(label.isdigit() for label in periods.values()):
+    others = [name for at, name in enumerate(columns) if at not in periods]
+    others = [name for name in others if plain(name) not in _LINEAGE] or others or [columns[0]]
+    tags = _only_names(table, [name for name in others if is_id(name)] or others)
+    if not tags:
+        raise InputError(_names_unknown(table, others))
+    if all(map(str.isdigit, periods.values())) and not (tags[0] in table.words or is_id(tags[0])):
         raise InputError(
             f"Either the rows or the columns could be periods: {table.described}. "
-            f"Set time_column={columns[others[0]]!r}, or {choices}."
+            f"Set time_column={tags[0]!r}, or tag_column={tags[0]!r}."
         )
-    if len(others) > 1:
-        raise InputError(f"{table.described}. Say which names the series: {choices}.")
-    return columns[others[0]]
+    return tags
 
 
 def _named_tags(table: Table, among: list[str]) -> tuple[str, ...]:

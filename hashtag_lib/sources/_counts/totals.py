@@ -30,7 +30,8 @@ _REGIONS = (
     r"|(Least|Less|More|Land-locked) develop.*|Fragile and conflict.*|Heavily indebted.*"
     r"|G7|G20|OPEC|ASEAN|(.*,)?(EU|EA|EFTA|EEA\w+|DE_TOT|FX)"
 )
-_EUROSTAT_WHOLE = r"(.*,)?E[UA]\d\d(_\d{4})?|European Union - .*"
+_GROUPS = f"{_BLOCS}|{_REGIONS}"
+_EUROSTAT_WHOLE = r"(.*,)?EU\d\d_\d{4}|European Union - .*"
 _WORLD_BANK_CODES = """AFE AFW ARB CEB CSS EAP EAR EAS ECA ECS EMU EUU FCS HIC HPC IBD IBT IDA IDB
     IDX INX LAC LCN LDC LIC LMC LMY LTE MEA MIC MNA NAC OED OSS PRE PSS PST SAS SSA SSF SST TEA TEC
     TLA TMN TSA TSS UMC WLD"""
@@ -44,10 +45,11 @@ LARGEST = 200  # series that may be subtotals
 MOST_CELLS = 500_000  # for which subtotals are sought
 
 
-def find_totals(cells: pd.DataFrame, given: tuple[str, ...] | None, pivot: bool) -> list[str]:
-    """The series to leave out of distinct `cells` (tag, period, size), or a refusal if unsure.
+def find_totals(cells: pd.DataFrame, given: tuple[str, ...] | None, margins: set[str]) -> list[str]:
+    """The series to leave out of distinct `cells` (tag, period, size), which their names show.
 
-    `given` is the option `totals`. `pivot` says that the periods had a total too.
+    Any that only its sizes show is refused. `given` is the option `totals`, and `margins` are the
+    names that stand in place of a period too.
     """
     names = cells["tag"].cat.categories
     if unknown := [name for name in given or () if name not in names]:
@@ -55,10 +57,10 @@ def find_totals(cells: pd.DataFrame, given: tuple[str, ...] | None, pivot: bool)
     if given == () or len(names) < 3:
         return list(given or ())
     table = _Sizes(cells)
-    found = list(given or table.groups_of_countries())
+    known = list(given or _groups_of_countries(names) or names.intersection(list(margins)))
+    known += [] if given else table.named_totals(known)
+    found = known + ([] if given else table.named_wholes(known))
     found += table.layers(found)
-    if not given:
-        found += table.named_totals(found, pivot)
     if table.exceed_their_total(found):
         raise InputError(
             f"The table seems to mix totals with their parts: {table.ranked[0]!r} is less than the "
@@ -66,13 +68,26 @@ def find_totals(cells: pd.DataFrame, given: tuple[str, ...] | None, pivot: bool)
             'Keep one level, as with where={"level": "country"}, or list every total and group in '
             "the option totals. If there is none, set totals=[]."
         )
-    if suspects := table.subtotals(found) or table.unexplained(found):
+    found += table.subtotals(found) or table.unexplained(found)
+    if suspects := [name for name in found if name not in known]:
         raise InputError(
             f"The table seems to mix totals with their parts: {listed(map(repr, suspects), 12)}. "
             'Keep one level, as with where={"level": "country"}, or name every total, as in '
-            f"totals={[*dict.fromkeys([*found, *suspects])]!r}. If there is none, set totals=[]."
+            f"totals={[*dict.fromkeys(found)]!r}. If there is none, set totals=[]."
         )
-    return found
+    return known
+
+
+def _groups_of_countries(names: pd.Index) -> list[str]:
+    """Africa may be a hashtag, so it is a group only beside a name such as Low income."""
+    if len(names) > MOST_COUNTRIES:
+        return []
+    groups = names[names.str.fullmatch(_GROUPS) | names.isin(_WORLD_BANK_CODES.split())]
+    marks = groups.str.fullmatch(_BLOCS) & groups.str.contains("[ ,_]") | groups.isin(
+        ["WLD", "HIC"]
+    )
+    of_countries = marks.sum() > 1 or groups.str.fullmatch(_EUROSTAT_WHOLE).any()
+    return list(groups) if of_countries and len(groups) < len(names) else []
 
 
 class _Sizes:
@@ -101,40 +116,30 @@ class _Sizes:
     def without(self, names: list[str]) -> Floats:
         return self.volume - self.of(names).sum(axis=0) if names else self.volume
 
-    def groups_of_countries(self) -> list[str]:
-        """Names such as Africa are totals only on other evidence, as hashtags have them too."""
-        if len(self.names) > MOST_COUNTRIES:
-            return []
-        largest = self.ranked[0]
-        if largest in ("WLD", "IBT", "LMY", "HIC"):
-            return list(self.names.intersection(_WORLD_BANK_CODES.split()))
-        groups = list(self.names[self.names.str.fullmatch(f"{_BLOCS}|{_REGIONS}")])
-        if not 0 < len(groups) < len(self.names) / 2:
-            return []
-        blocs = self.names.str.fullmatch(_BLOCS) & self.names.str.contains("[ ,_]")
-        halve = _about(self.volume - self.without(groups), self.without(groups))
-        several = len(groups) > 1 and (blocs.sum() > 1 or largest == "World" or halve)
-        return groups if several or re.fullmatch(_EUROSTAT_WHOLE, largest) else []
-
-    def named_totals(self, found: list[str], pivot: bool) -> list[str]:
-        """Each series with a name like Total that is about the others' sum, or in a pivot, mean."""
+    def named_totals(self, found: list[str]) -> list[str]:
+        """Each series with a name like Total that is about the others' sum."""
         named = [name for name in self.names[self.names.str.fullmatch(TOTAL)] if name not in found]
-        n_others = len(self.names) - len(named) - len(found)
-        if not named or n_others < 2:
+        if not named or len(self.names) - len(named) - len(found) < 2:
             return []
         others, everything = self.without(found + named), self.without(found)
-        ordinary = ~self.names.isin(found + named)[self.series]
-        mean = others / np.bincount(self.period, ordinary).clip(1)
-        totals = []
-        for name, own in zip(named, self.of(named), strict=True):
-            # Another such name may be a second total, or a real series.
-            equal = any(_about(own[own > 0], sums[own > 0]) for sums in (others, everything - own))
-            # The total of a top list also covers what the list leaves out.
-            many = n_others >= MANY_SERIES or name == "World"
-            above = many and np.all(own >= (1 - ROUNDING) * others)
-            if equal or above or (pivot and _about(own, mean)):
-                totals.append(name)
-        return totals
+        # Another such name may be a second total, or a real series.
+        return [
+            name
+            for name, own in zip(named, self.of(named), strict=True)
+            if any(_about(own[own > 0], sums[own > 0]) for sums in (others, everything - own))
+        ]
+
+    def named_wholes(self, found: list[str]) -> list[str]:
+        """Groups of countries that lead or are half of all, or a Total above the others' sum."""
+        largest, left = self.ranked[0], self.ranked.difference(found, sort=False)
+        groups = list(left[left.str.fullmatch(_GROUPS)])
+        half = _about(self.without(found), 2 * self.without(found + groups))
+        if 0 < len(groups) < len(left) and (half or re.fullmatch(f"World|{_BLOCS}", largest)):
+            return groups
+        # The total of a top list also covers what the list leaves out.
+        named = largest in left and re.fullmatch(TOTAL, largest) and len(left) > MANY_SERIES
+        above = named and np.all(self.top[0] >= self.without([*found, largest]))
+        return [largest] if above else []
 
     def layers(self, found: list[str]) -> list[str]:
         """Sets of series that each add up to the whole, as regions do, and leave its parts over.

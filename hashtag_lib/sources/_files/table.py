@@ -79,6 +79,11 @@ class Table:
                             fields.setdefault(path, []).append(as_text(value))
         return fields
 
+    @cached_property
+    def words(self) -> set[str]:
+        """The columns that do not hold numbers."""
+        return {name for at, name in enumerate(self.columns) if not self.holds_numbers(at)}
+
     def holds_numbers(self, at: int) -> bool:
         """Whether at least half of a column's first filled cells are numbers, or none is filled."""
         cells = [cell for cell in self.sample[at][:100] if cell not in (*NO_SIZE, *ERRORS)]

@@ -45,11 +45,11 @@ def _rows(workspace: Workspace, file: File, counted: int | None = None) -> Itera
         raise InputError(f"{file.name} is not a whole workbook: {error}.") from None
     wanted = workspace.options.sheet
     chosen = [name for name in sheets if (name == wanted if wanted else sheets[name].height)]
-    chosen = [name for name in chosen if min(sheets[name].height, sheets[name].width) > 1] or chosen
     if len(chosen) > 1 or (wanted and not chosen):
+        largest = max(sheets, key=lambda name: sheets[name].height * sheets[name].width)
         raise InputError(
             f"{file.name} has the sheets {', '.join(map(repr, sheets))}. "
-            f"Choose one, as in sheet={next(iter(sheets))!r}."
+            f"Choose one, as in sheet={largest!r}."
         )
     for name in chosen:
         errors = _known_to(sheets[name].to_python, preserve_errors=True)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
+from ...errors import InputError
 from .._files.workspace import File
 from .period_labels import MONTHS, YEAR
 
@@ -49,12 +50,22 @@ def periods_in_names(names: Sequence[str]) -> list[str]:
         for at in range(-1, -min(map(len, found), default=0) - 1, -1):
             if len({each[at] for each in found}) > 1:
                 return [each[at] for each in found]
-    periods = [each[-1] for each in found]
-    # With one file a year, a wave or a serial number beside the year is no week or month.
-    years = [match[0] for period in periods if (match := re.search(YEAR, period))]
-    if len(set(years)) == len(names) > 2 and all(len(re.split(r"\W", p)) < 3 for p in periods):
-        return years
-    return periods
+    return [each[-1] for each in found]
+
+
+def periods_of_files(files: Sequence[File], period: str | None) -> list[str]:
+    """With one file a year, the 2 of survey_w2_2020 may be a week or a wave: `period` must say."""
+    periods = periods_in_names([dated_name(file) for file in files])
+    years = [found[0] for each in periods if (found := re.search(YEAR, each))]
+    in_two_parts = any(len(re.split(r"\W", each)) == 2 for each in periods)
+    if not (len(set(years)) == len(files) > 2 and in_two_parts):
+        return periods
+    if period is None:
+        raise InputError(
+            f"Each file has a year of its own, but {files[0].name} reads as {periods[0]}. If the "
+            'years are the periods, set period="year". If not, set it to the files\' own length.'
+        )
+    return years if period == "year" else periods
 
 
 def _readings(name: str) -> list[str]:

@@ -42,7 +42,8 @@ def read_periods(workspace: Workspace, texts: Sequence[str], column: str = "") -
     if not zone and spelt.str.fullmatch(r"(\d{4}-\d\d-\d\d)?").all() and spelt.any():
         # This spares the long query.
         return pd.to_datetime(spelt, format="%Y-%m-%d", errors="coerce").dt.as_unit("us")
-    spelt = _other_weeks(_years_and_parts(spelt, column), texts)
+    spelt = _years_and_parts(spelt, column)
+    _refuse_other_weeks(spelt, texts)
     numbers = pd.to_numeric(spelt.str.extract(_NUMBERED)[0]).astype("Int64")
     found = numbers.dropna()
     if len(found) > spelt.str.contains(r"\d").sum() / 2 and not _are_dates(found, column):
@@ -93,20 +94,17 @@ def _years_and_parts(spelt: pd.Series, column: str) -> pd.Series:
     return spelt
 
 
-def _other_weeks(spelt: pd.Series, written: Sequence[str]) -> pd.Series:
-    """With one year's weeks as plain numbers, if a week 0 or 53 shows that they are not ISO's."""
+def _refuse_other_weeks(spelt: pd.Series, written: Sequence[str]) -> None:
+    """A week 0, or a week 53 that ISO lacks, shows another calendar."""
     weeks = spelt[spelt.str.fullmatch(rf"{YEAR}-?[Ww]\d\d?")]
     year, week = weeks.str[:4], weeks.str.replace(r".*[Ww]", "", regex=True).astype(int)
     odd = week.eq(0) | week.gt(pd.to_datetime(year + "-12-28").dt.isocalendar().week)
-    if not odd.any():
-        return spelt
-    if year.nunique() > 1:
+    if odd.any():
         raise Misread(
             written[weeks.index[odd][0]],
-            "is no ISO week, so the weeks of different years cannot be joined. Write the date on "
-            "which each week starts.",
+            "is no ISO week. Write the date on which each week starts, or number the weeks in a "
+            "column of their own and name it as time_column.",
         )
-    return spelt.mask(spelt.index.isin(weeks.index), week.astype(str))
 
 
 def _months_in_full(spelt: pd.Series) -> pd.Series:

@@ -78,8 +78,13 @@ def _by_column(layout: PostLayout, has_text: bool) -> PostLayout | None:
     surely_posts = has_text or bool(form.name)
     if field is None or not (time or surely_posts):
         return None
-    lists = any(cell.startswith(("['", '["', "[{")) for cell in table.fields.get(field, []))
-    if table.find("count") is not None and not (surely_posts or lists):
+    if (size := table.find("count")) is not None and not surely_posts:
+        if any(cell.startswith(("['", '["', "[{")) for cell in table.fields.get(field, [])):
+            raise InputError(
+                f"In {table.files[0].name}, {field!r} holds lists. If each row counts once for "
+                f"each item, set ignore={[size]!r}. If each list names one series, set "
+                f"count_column={size!r}."
+            )
         return None
     tags = look_at_tags(table, field) if len(given) < 2 else TagCells(field, "", False)
     if not (given or surely_posts or tags.several) and _has_other_reading(table, field):
@@ -103,12 +108,12 @@ def _by_column(layout: PostLayout, has_text: bool) -> PostLayout | None:
 def _has_other_reading(table: Table, tags: str) -> bool:
     """Whether `tags` could be sizes, or another column sizes, posts or the series."""
     taken = {tags, *with_parts(table, table.find("time")), *table.where, *table.ignored, ""}
-    spare = [at for at, name in enumerate(table.columns) if name not in taken and not is_id(name)]
+    spare = [name for name in table.columns if name not in taken and not is_id(name)]
     return not _has_words(table, tags) or any(
-        (table.holds_numbers(at) and any(table.sample[at]))
-        or table.holds_hashtags(table.columns[at])
-        or plain(table.columns[at]) in NAMES["tag"]
-        for at in spare
+        (name not in table.words and table.fields[name])
+        or table.holds_hashtags(name)
+        or plain(name) in NAMES["tag"]
+        for name in spare
     )
 
 

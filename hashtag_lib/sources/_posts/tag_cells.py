@@ -67,25 +67,23 @@ def _list(field: str, lists: list[str]) -> TagCells:
 
 
 def _separator(table: Table, field: str, cells: list[str]) -> str:
-    """A mark separates tags if the column is named for several. Under other names, ask."""
+    """A column named for several tags is split. With two kinds of mark, or another name, ask."""
     name, whole = plain(field), set(cells)
-    holding = {
-        separator: [cell for cell in cells if any(mark in cell for mark in marks)]
-        for separator, marks in SEPARATORS.items()
-    }
-    commonest = max(("bar", "semicolon", "comma"), key=lambda separator: len(holding[separator]))
-    for separator in filter(holding.get, (commonest, "space")):
-        split, pattern = holding[separator], f"[{SEPARATORS[separator]}]"
-        recurs = any(piece.strip() in whole for cell in split for piece in re.split(pattern, cell))
-        if separator == "space":  # which a name such as bank vole has too
-            sure, possible = name in HASHTAG_LISTS, name in (*TAG_LISTS, "hashtag")
-        else:
-            sure, possible = name in TAG_LISTS, recurs or separator != "comma"
-        if sure:
-            return separator
-        if possible:
-            raise InputError(
-                f"In {table.files[0].name}, a cell of {field!r} such as {split[0][:40]!r} may be "
-                f'one name or several. Set split="never" or split="{separator}".'
-            )
-    return "comma" if name in TAG_LISTS else "never"
+    seen = {}  # each separator that may be meant, with a cell that has it
+    for separator, marks in SEPARATORS.items():
+        split = [cell for cell in cells if any(mark in cell for mark in marks)]
+        pieces = (piece.strip() for cell in split for piece in re.split(f"[{marks}]", cell))
+        # Names have these two as well: bank vole, and Ash, Inc.
+        if separator == "space" and (seen or name not in (*TAG_LISTS, "hashtag")):
+            continue
+        if split and (separator != "comma" or name in TAG_LISTS or not whole.isdisjoint(pieces)):
+            seen[separator] = split[0]
+    if not seen:
+        return "comma" if name in TAG_LISTS else "never"
+    if len(seen) == 1 and name in (HASHTAG_LISTS if "space" in seen else TAG_LISTS):
+        return next(iter(seen))
+    choices = " or ".join(f'split="{separator}"' for separator in ("never", *seen))
+    raise InputError(
+        f"In {table.files[0].name}, a cell of {field!r} such as {min(seen.values())[:40]!r} may be "
+        f"one name or several. Set {choices}."
+    )

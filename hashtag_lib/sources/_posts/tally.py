@@ -17,7 +17,7 @@ from .._periods.step import Step, infer_step
 from .._periods.time_columns import time_name
 from .._stray_dates import strays
 from .post_layout import PostLayout
-from .post_rows import MANY_POSTS, NO_TIME, PostRows, read_rows
+from .post_rows import NO_TIME, PostRows, read_rows
 from .scanning import COMMENT, NOT_CHOSEN, OTHER, REPOST
 
 HOUR = 3_600_000_000  # microseconds
@@ -46,8 +46,11 @@ def count(layouts: Sequence[PostLayout]) -> Panel:
     fate[post] = 2
     by_fate = np.bincount(3 * period[kept] + fate[kept], minlength=3 * len(periods)).reshape(-1, 3)
     by_period = pd.DataFrame(by_fate, periods, ["repost", "without a tag", "counted"])
-    cut = periods[[at for file in rows.cut for at in _cut_period(rows, file, period, kept)]]
-    return assemble(cells, by_period, step, Source(rows=fates), cut, floor=1, hours=hours)
+    unfinished = periods[
+        [at for file in rows.cut for at in period[kept & (rows.file == file)][-1:]]
+    ]
+    source = Source(rows=fates)
+    return assemble(cells, by_period, step, source, floor=1, hours=hours, unfinished=unfinished)
 
 
 def _copies(layouts: Sequence[PostLayout], rows: PostRows, dated: Flags) -> Flags:
@@ -141,22 +144,11 @@ def _refuse_sizes_as_sightings(layout: PostLayout, cells: pd.DataFrame) -> None:
     if not (layout.sightings and cells["size"].eq(cells["size"].median()).mean() >= 0.9):
         return
     used = {*layout.roles.values(), *(layout.time_parts or ()), *table.ignored, ""}
-    numbers = [name for at, name in enumerate(table.columns) if table.holds_numbers(at)]
-    if sizes := [name for name in numbers if name not in used and not is_id(name)]:
+    if sizes := [
+        name for name in table.columns if name not in used | table.words and not is_id(name)
+    ]:
         raise InputError(
             f"In {table.files[0].name}, nearly every series has as many rows in every period, so a "
             f"column may hold the sizes. Set {listed(f'count_column={name!r}' for name in sizes)}. "
             f"If each row does count once, set ignore={sizes!r}."
         )
-
-
-def _cut_period(rows: PostRows, file: int, period: Ints, kept: Flags) -> list[int]:
-    """The period that a file was writing when it stopped, if it lies largely in that file."""
-    written = period[kept & (rows.file == file)]
-    several = period[kept].max(initial=0) > 0 and (rows.file[-1] > 0 or len(written) >= MANY_POSTS)
-    if not (several and len(written)):
-        return []
-    at = np.flatnonzero(written == written[-1])
-    # In a file that is not in order of time, every period loses a little and none is to blame.
-    in_order = len(at) > 0.9 * (at[-1] - at[0])
-    return [written[-1]] if in_order and len(at) > 0.1 * np.sum(period[kept] == written[-1]) else []
