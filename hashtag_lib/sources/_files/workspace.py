@@ -3,6 +3,7 @@
 import glob
 import tempfile
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -50,31 +51,26 @@ class File:
 
 
 class Workspace:
-    """A DuckDB connection and a temporary folder, with the user's options."""
+    """A DuckDB connection, a second thread and a temporary folder, with the user's options."""
 
     def __init__(self, options: ReadOptions) -> None:
         self.options = options
         self.notes: list[str] = []
         self.refusal: InputError | None = None  # one raised in a stream, which DuckDB rewords
         self._folder = tempfile.TemporaryDirectory(prefix="hashtag-")
-        self.db = duckdb.connect(
-            config={
-                "threads": min(thread_count(), 6),
-                "memory_limit": "1GB",
-                "temp_directory": self._folder.name,
-                "autoinstall_known_extensions": False,
-            }
-        )
-        # With a buffer, DuckDB's threads read on while Python handles a batch of their results.
-        self.db.execute("SET TimeZone = 'UTC'; SET streaming_buffer_size = '50MB'")
-        # In Jupyter without ipywidgets the bar is off, and it is an error to set it either way.
-        if self.all("SELECT current_setting('enable_progress_bar')") == [(True,)]:
-            self.db.execute("SET enable_progress_bar = false")
+        # DuckDB takes as long to start as the first rows take to read, so both are done at once.
+        self.background = ThreadPoolExecutor(1)
+        self._db = self.background.submit(_connect, self._folder.name)
+
+    @property
+    def db(self) -> duckdb.DuckDBPyConnection:
+        return self._db.result()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.background.shutdown()
         self.db.close()
         self._folder.cleanup()
 
@@ -94,6 +90,23 @@ class Workspace:
     def scratch(self) -> Path:
         """A new path in the temporary folder."""
         return Path(self._folder.name, uuid4().hex)
+
+
+def _connect(folder: str) -> duckdb.DuckDBPyConnection:
+    db = duckdb.connect(
+        config={
+            "threads": min(thread_count(), 6),
+            "memory_limit": "1GB",
+            "temp_directory": folder,
+            "autoinstall_known_extensions": False,
+        }
+    )
+    # With a buffer, DuckDB's threads read on while Python handles a batch of their results.
+    db.execute("SET TimeZone = 'UTC'; SET streaming_buffer_size = '50MB'")
+    # In Jupyter without ipywidgets the bar is off, and it is an error to set it either way.
+    if db.execute("SELECT current_setting('enable_progress_bar')").fetchall() == [(True,)]:
+        db.execute("SET enable_progress_bar = false")
+    return db
 
 
 def literal(text: str) -> str:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass
 from datetime import timedelta, timezone, tzinfo
 from statistics import median_low
@@ -24,7 +25,7 @@ from .._periods.times import ZONE_ADVICE, has_unclear_zone, read_times
 from ..hashtags import GRAMMARS
 from .post_layout import BEIJING, PostLayout
 from .scanning import OTHER, RUN_ON, quick_time, scan
-from .tag_cells import read_tag
+from .tag_cells import AROUND_A_TAG, read_tag
 
 MANY_POSTS = 100
 NO_TIME = np.iinfo(np.int64).min  # NaT
@@ -42,30 +43,28 @@ class PostRows:
     truncated: Flags
     opening: Ints
     n_tags: Ints
-    tags: Ints  # each row's, one after another: a position in `names`, or -1 for none
-    names: pd.Index
+    naming: list[Future[pd.Categorical]]  # each table's tags, which a second thread works out
     numbered: bool  # whether `time` holds numbers of periods
     cut: list[int]  # the files that stop short
+
+    def tags(self) -> pd.Categorical:
+        """Each row's tags, one after another, with NaN for a span of text that is none."""
+        first, *others = (table.result() for table in self.naming)
+        return pd.api.types.union_categoricals([first, *others]) if others else first
 
 
 def read_rows(layouts: Sequence[PostLayout]) -> PostRows:
     tables = [_TableRows(layout) for layout in layouts]
     firsts = np.cumsum([0, *(len(layout.table.files) for layout in layouts)], dtype=np.int32)
-    spellings = pd.array(np.concatenate([table.names for table in tables]), "string[pyarrow]")
-    codes, names = pd.factorize(spellings, sort=True)
     for table, first in zip(tables, firsts, strict=False):
         table.arrays["file"] += first
-        table.arrays["tags"] = codes.astype(np.int32)[table.arrays["tags"]]
-        codes = codes[len(table.names) :]
     arrays = {
         name: _joined([t.arrays.pop(name) for t in tables]) for name in list(tables[0].arrays)
     }
     if len({table.numbered for table in tables}) > 1:
         raise InputError("Some files have dates, and others numbered periods. Load them apart.")
     cut = [first + at for table, first in zip(tables, firsts, strict=False) for at in table.cut]
-    return PostRows(
-        **arrays, names=pd.Index(names, dtype=str), numbered=tables[0].numbered, cut=cut
-    )
+    return PostRows(**arrays, naming=[t.tags for t in tables], numbered=tables[0].numbered, cut=cut)
 
 
 def _joined(arrays: list[np.ndarray]) -> np.ndarray:
@@ -87,12 +86,9 @@ class _TableRows:
                 chunks[name].append(array)
             labels.append(batch["label"].dictionary_encode())
             spans.append(pc.list_flatten(batch["spans"]).fill_null("").dictionary_encode())
+        self.tags = self.workspace.background.submit(_series, layout, spans)
         self.arrays = {name: np.concatenate(chunks.pop(name)) for name in list(chunks)}
-        self.arrays["tags"], written = _codes(spans)
-        self.names = _names(layout, written.tolist())
         self.label, self.labels = _codes(labels)
-        del labels, spans
-        pa.default_memory_pool().release_unused()
         self._read_times(offset)
         self.cut = [at for at, file in enumerate(self.table.files) if self._is_cut(at, file)]
         self._check_losses()
@@ -190,22 +186,31 @@ class _TableRows:
             )
 
 
-def _names(layout: PostLayout, spans: list[str]) -> np.ndarray:
+def _series(layout: PostLayout, spans: list[pa.DictionaryArray]) -> pd.Categorical:
+    which, distinct = _codes(spans)
+    series, names = pd.factorize(pd.array(_names(layout, distinct), "string[pyarrow]"), sort=True)
+    return pd.Categorical.from_codes(series.astype(np.int32)[which], pd.Index(names, dtype=str))
+
+
+def _names(layout: PostLayout, spans: pd.Index) -> list[str | None]:
     """The series that each span of text, or item of a list, stands for, or None."""
     form, fold = layout.form, layout.table.workspace.options.fold_case
     read = read_tag if form.text == "NULL" else GRAMMARS[str(form.platform)].read
-    names = [
-        read(span) if ("#" in span or "＃" in span) and span[0] not in "'\"" else read_tag(span)
-        for span in spans
-    ]
+    names = spans.str.strip(AROUND_A_TAG).tolist()
+    marked = np.flatnonzero(spans.str.contains("[#＃'\"]"))
+    for at, span in zip(marked.tolist(), spans[marked].tolist(), strict=True):
+        in_text = ("#" in span or "＃" in span) and span[0] not in "'\""
+        names[at] = read(span) if in_text else read_tag(span)
     normal_form: Any = "NFKC" if layout.hashtags else "NFC"
     names = [unicodedata.normalize(normal_form, name).strip() for name in names]
     if fold or (fold is None and layout.hashtags):
-        names = [name.casefold() for name in names]
-    return np.array([name or None for name in names], object)
+        return [name.casefold() or None for name in names]
+    return [name or None for name in names]
 
 
 def _codes(chunks: list[pa.DictionaryArray]) -> tuple[Ints, pd.Index]:
-    """Each text's position among the distinct ones, or -1 for none, and those texts."""
+    """Each text's position among the distinct ones, or -1, and those texts. Empties `chunks`."""
     whole = pa.chunked_array(chunks).combine_chunks()
-    return np.array(whole.indices.fill_null(-1)), pd.Index(whole.dictionary.to_pandas())
+    chunks.clear()
+    pa.default_memory_pool().release_unused()
+    return np.array(whole.indices.fill_null(-1)), pd.Index(whole.dictionary.to_pandas(), dtype=str)

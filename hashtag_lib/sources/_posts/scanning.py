@@ -58,6 +58,7 @@ def scan(layout: PostLayout, quick_time: str) -> Iterator[pa.RecordBatch]:
     key = "the_id || the_tags::VARCHAR" if layout.sightings else "the_id"
     # A separator in an unquoted text has pushed the cells out of their columns.
     label = "the_time" if form.name else "if(surplus > 0, NULL, the_time)"
+    opening = "NULL" if form.name or form.text == "NULL" else _OPENING
     cut_repost = f"the_repost AND {options.reposts} AND the_original IS NULL AND the_text LIKE '%…'"
     return layout.table.stream(f"""
         SELECT file, {"line, surplus, " if layout.table.separator else ""}
@@ -69,7 +70,7 @@ def scan(layout: PostLayout, quick_time: str) -> Iterator[pa.RecordBatch]:
                 WHEN {layout.comments} THEN {COMMENT} WHEN the_is_post IS NOT true THEN {OTHER}
                 WHEN the_repost THEN {REPOST} ELSE {OWN} END::TINYINT AS kind,
             (the_truncated OR {cut_repost}) IS true AS truncated,
-            coalesce({"NULL" if form.name else _OPENING}, 0)::USMALLINT AS opening,
+            coalesce({opening}, 0)::USMALLINT AS opening,
             {_spans(layout)} AS spans
         FROM (SELECT *, {label} AS label, {quick_time} AS quick FROM {_rows(layout, parts)})""")
 
@@ -107,12 +108,16 @@ def _rows(layout: PostLayout, parts: dict[str, str]) -> str:
     several = series if len(series) > 1 else []
     rows, cells = table.select([*fields, *several, *table.where, *(layout.time_parts or ())])
     stems = list_sql(file.name.rpartition("/")[2].split(".")[0] for file in table.files)
+    # Each cell is worked out once, under a name, however often the parts use it.
     restored = {name: _restored(layout, name, cell) for name, cell in cells.items()}
     if table.files[0].path.is_file():
         restored["@file"] = f"{stems}[file + 1]"
+    aliases = {name: f"cell_{number}" for number, name in enumerate(restored)}
+    named = "".join(f", {sql} AS {aliases[name]}" for name, sql in restored.items())
+    rows = f"(SELECT *{named} FROM {rows})"
 
     def filled(found: re.Match[str]) -> str:
-        present = [restored[name] for name in layout.fields(found[0]) if name in restored]
+        present = [aliases[name] for name in layout.fields(found[0]) if name in aliases]
         absent = "NULL::VARCHAR[]" if "*" in found[1] else "NULL::VARCHAR"
         return f"coalesce({', '.join(present) or absent})"
 

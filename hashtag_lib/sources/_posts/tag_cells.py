@@ -12,6 +12,7 @@ from .._files.table import Table
 from .._files.workspace import literal
 
 SEPARATORS = {"bar": "|", "semicolon": ";；", "comma": ",，、", "space": " \u3000"}
+AROUND_A_TAG = BLANK + ",;"
 _CELL = f"if(strlen({{@tag}}) < 5 AND {{@tag}} IN {tuple(NOTHING)}, NULL, {{@tag}})"
 _LIST = r"(?s)(c\(|[\[{]).*[\])}]|\(.*,.*\)|character\(0\)"  # in Python, JSON, R or SQL
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
@@ -46,7 +47,7 @@ def look_at_tags(table: Table, field: str) -> TagCells:
 
 def read_tag(item: str) -> str:
     """The tag in one item of a cell."""
-    item = item.strip(BLANK + ",;")
+    item = item.strip(AROUND_A_TAG)
     if item.endswith(("'", '"')):
         with suppress(ValueError, SyntaxError):
             item = str(ast.literal_eval(item))

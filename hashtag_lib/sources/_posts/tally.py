@@ -38,9 +38,15 @@ def count(layouts: Sequence[PostLayout]) -> Panel:
 
     step, periods, period, hours = _periods(layouts, rows, kept)
     post = np.repeat(np.arange(len(kept), dtype=np.int32), rows.n_tags)
-    uses = kept[post] & (rows.tags >= 0)
-    post, tag = post[uses], rows.tags[uses]
-    cells = _cells(rows, post, tag, period, periods, workspace.options.count == "users")
+    tags = rows.tags()
+    uses = kept[post] & (tags.codes >= 0)
+    post, tags = post[uses], tags[uses]
+    voter, period_of = post, period
+    if workspace.options.count == "users":  # who have one vote in each period
+        authors = pd.factorize(rows.author[post])[0]
+        voter, pairs = pd.factorize(authors * len(periods) + period[post])
+        period_of = pairs % max(1, len(periods))
+    cells = _cells(voter, tags, period_of, periods)
     _refuse_sizes_as_sightings(layouts[0], cells)
     fate = (rows.kind != REPOST).astype(np.int8)
     fate[post] = 2
@@ -111,24 +117,23 @@ def _periods(
     return step, periods, period, None if parts else posts
 
 
-def _cells(
-    rows: PostRows, post: Ints, tag: Ints, period: Ints, periods: pd.Index, by_users: bool
-) -> pd.DataFrame:
-    """A post counts once for each of its tags, or an author once in each period."""
-    voter, n_tags = post, max(1, len(rows.names))
-    if by_users:
-        authors = pd.factorize(rows.author[post])[0]
-        voter, pairs = pd.factorize(authors * len(periods) + period[post])
-        period = pairs % max(1, len(periods))
-    # Each pair is packed into one number, which is worked on in place to save memory.
-    votes = np.multiply(voter, n_tags, dtype=np.int64)
-    votes += tag
+def _cells(voter: Ints, tags: pd.Categorical, period_of: Ints, periods: pd.Index) -> pd.DataFrame:
+    """The number of distinct voters for each tag and period. `period_of` is each voter's."""
+    # Each pair is packed into one small number, which sorts quickly and in place.
+    votes = np.left_shift(voter, 32, dtype=np.int64)
+    votes |= tags.codes
     votes = votes[_sort_and_flag_firsts(votes)]
-    votes = np.multiply(period[votes // n_tags], n_tags, dtype=np.int64) + votes % n_tags
-    firsts = np.flatnonzero(_sort_and_flag_firsts(votes))
-    cells, sizes = votes[firsts], np.diff(firsts, append=len(votes))
-    tags = pd.Categorical.from_codes(cells % n_tags, rows.names)
-    return pd.DataFrame({"tag": tags, "period": periods[cells // n_tags], "size": sizes})
+    n_periods = max(1, len(periods))
+    small = np.min_scalar_type((len(tags.categories) + 1) * n_periods)
+    cells = votes.astype(np.int32).astype(small)
+    cells *= n_periods
+    votes >>= 32
+    cells += period_of.astype(small)[votes]
+    firsts = np.flatnonzero(_sort_and_flag_firsts(cells))
+    tag, period = np.divmod(cells[firsts], n_periods)
+    tags = pd.Categorical.from_codes(tag, dtype=tags.dtype)
+    sizes = np.diff(firsts, append=len(cells))
+    return pd.DataFrame({"tag": tags, "period": periods[period], "size": sizes}, copy=False)
 
 
 def _sort_and_flag_firsts(values: Ints) -> Flags:
