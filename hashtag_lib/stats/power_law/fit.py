@@ -225,7 +225,8 @@ def fit_power_law(
     ----------
     values
         A sample, a panel, or a table with a row per series and a column per period. Zeros are
-        left out, and counted.
+        left out, and counted. A table of two columns or two rows needs `groups`, since it may be
+        values with their counts.
     xmin
         Where the law starts. For a panel the default is the study's, the size of a typical
         period's 100th largest series. Otherwise it minimises the Kolmogorov–Smirnov distance.
