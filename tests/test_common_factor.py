@@ -46,3 +46,8 @@ def test_the_intervals_of_a_random_walk_hold_most_of_its_futures():
         low, high = np.quantile(future(walk[:29], step="period")[:, -1], [0.1, 0.9])
         held.append(low <= walk[-1] - walk[28] <= high)
     assert 0.65 <= np.mean(held) <= 0.95
+
+
+def test_an_old_leap_does_not_keep_the_future_wide():
+    levels = np.random.default_rng(0).normal(0, 0.02, 29).cumsum() + (np.arange(29) > 3)
+    assert future(levels, step="period")[:, 0].std() < 0.07  # 0.19 is the past's root mean square

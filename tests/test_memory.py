@@ -76,7 +76,7 @@ def test_thinning_long_silences_keeps_the_chance_of_return(monkeypatch):
     full = hl.MemoryModel.fit(panel)
     monkeypatch.setattr(_analogues, "MOST_ALIKE", 10_000)
     thin = hl.MemoryModel.fit(panel)
-    assert len(thin._analogues.next_cell) < 0.5 * len(full._analogues.next_cell)
+    assert len(thin._analogues.rows) < 0.5 * len(full._analogues.rows)
     shares = [(model.forecast(panel, 3, 20).draws > 0).mean() for model in (full, thin)]
     assert shares[1] == pytest.approx(shares[0], rel=0.1)
 
@@ -159,8 +159,19 @@ def test_scatter_is_believed_only_as_far_as_series_differ_in_it():
     assert alike[0] < 0.1 and unlike[0] > 0.7
 
 
-def test_a_silent_series_has_no_trend_whatever_the_others_share():
+def test_a_series_feels_the_factor_only_as_far_as_it_is_present():
     panel = hl.Panel.from_matrix([[5] + [0] * 11, [5] * 12], floor=1)
     past = _analogues.Past.of(panel, np.full(12, -0.2), 1)
     states = _analogues.States.of(past, 8)
-    assert (states.trend[0], states.scatter[0]) == pytest.approx((0, 0), abs=1e-6)
+    assert states.scatter == pytest.approx([0, 0.2], abs=1e-6)
+    assert states.trend[0] == pytest.approx(0, abs=1e-6)
+
+
+def test_stray_counts_in_thin_periods_are_not_taken_for_bursts():
+    # The volume swings twentyfold, but a rare series' mean count is never above 0.2.
+    rng = np.random.default_rng(0)
+    means = np.r_[np.full(100, 1000), np.full(2000, 0.2)]
+    sizes = rng.poisson(np.outer(means, rng.choice([0.05, 1], 29)))
+    panel = hl.Panel.from_matrix(sizes, floor=1)
+    chances = hl.MemoryModel.fit(panel).forecast(panel, 7, 50).chance_of_passing(10)
+    assert chances.iloc[100:].mean() < 0.005

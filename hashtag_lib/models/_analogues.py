@@ -1,12 +1,15 @@
 """Describe a series by its recent past, find past series that looked alike, and replay them.
 
-Everything here works on log sizes, in units of the floor and with the common factor taken out.
+Sizes are logs, in units of the floor. A series feels the common factor in proportion to its share
+of presence, since a silent period shows none of it. Taken out of a rare series in full, the factor
+would turn a stray count in a thin period into a burst.
 """
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
@@ -16,7 +19,7 @@ from ..panel import Panel
 
 Logs = NDArray[np.float32]
 
-SILENT = 0.5  # a silent period counts as this share of the floor
+SILENCE = np.float32(np.log(0.5))  # a silent period counts as half the floor
 RECALL = 24  # the periods that a state looks back over
 SLOW, FAST = 0.2, 0.6  # the share of its past that each moving average forgets in a period
 LEAST_SCATTER = 0.05
@@ -29,11 +32,11 @@ BLUR = 0.1  # added to coordinates at random, so that equal states do not all ge
 
 
 class Past(NamedTuple):
-    """Series × usable periods, and the log common factor that was taken out of each period."""
+    """Series × usable periods, and the log common factor of each period."""
 
     logs: Logs
     present: Flags
-    factor: Floats
+    factor: Logs
 
     @classmethod
     def of(cls, panel: Panel, growth: Floats, floor: float, last: int = RECALL) -> "Past":
@@ -41,17 +44,17 @@ class Past(NamedTuple):
         periods = np.flatnonzero(~panel.missing)[-last:]
         cells, factor = panel.period >= periods[0], np.nancumsum(growth)[periods]
         at = panel.series[cells], np.searchsorted(periods, panel.period[cells])
-        logs = np.full((panel.n_series, len(periods)), np.log(SILENT), np.float32)
+        logs = np.full((panel.n_series, len(periods)), SILENCE)
         present = np.zeros(logs.shape, bool)
         logs[at], present[at] = np.log(panel.sizes[cells] / floor), True
-        return cls(logs - factor.astype(np.float32), present, factor)
+        return cls(logs, present, factor.astype(np.float32))
 
     def where(self, rows: slice | np.ndarray, periods: slice = slice(None)) -> "Past":
         return Past(self.logs[rows, periods], self.present[rows, periods], self.factor[periods])
 
 
 class States(NamedTuple):
-    """What is remembered of each series."""
+    """What is remembered of each series, as if the common factor had always been as it is now."""
 
     level: Logs  # the slow moving average
     trend: Logs  # the fast moving average less the slow
@@ -65,12 +68,11 @@ class States(NamedTuple):
     def of(cls, past: Past, recall: int = RECALL) -> "States":
         """The state of each series after the last `recall` periods of its past."""
         logs, present, factor = past.where(slice(None), slice(-recall, None))
-        # All silence counts as today's, or a silent series would seem to move against the factor.
-        silence = np.float32(np.log(SILENT) - factor[-1])
-        logs = np.where(present, logs, silence)
+        presence = _average(present, SLOW)
+        height = np.log1p(np.maximum(_average(logs, SLOW) - SILENCE, 0))
+        logs = logs - np.outer(presence, factor - factor[-1])
         level, fast = _average(logs, SLOW), _average(logs, FAST)
-        scatter, presence = _average(np.abs(np.diff(logs)), SLOW), _average(present, SLOW)
-        gap, height = logs[:, -1] - fast, np.log1p(np.maximum(level - silence, 0))
+        gap, scatter = logs[:, -1] - fast, _average(np.abs(np.diff(logs)), SLOW)
         return cls(level, fast - level, gap, scatter, presence, present[:, -1], height)
 
     def where(self, chosen: Flags | Ints) -> "States":
@@ -81,6 +83,11 @@ class States(NamedTuple):
         scatter = np.log(self.scatter + LEAST_SCATTER)
         points = np.column_stack([self.height, self.trend, scatter, self.presence, self.present])
         return points * WEIGHTS + rng.normal(0, BLUR, points.shape)
+
+    @property
+    def lead(self) -> Logs:
+        """How far the series now stands above its level, in two parts that fade at two rates."""
+        return np.column_stack([self.trend, self.gap])
 
     @property
     def swing(self) -> Logs:
@@ -98,7 +105,8 @@ class Analogues:
 
     past: Past
     span: int
-    next_cell: Ints  # per analogue, where its path starts in the flattened past
+    rows: Ints  # per analogue, its series
+    origins: Ints  # per analogue, the column of its state
     states: States
     carry: Logs  # 2 × path length: the shares of the trend and of the gap that are left
     powers: Logs  # the log size of later swings, per log `swing` and per `height`
@@ -108,15 +116,14 @@ class Analogues:
     @classmethod
     def collect(cls, past: Past, usable: Ints) -> "Analogues":
         """Every state that a whole path follows. `usable` gives each column's period."""
-        logs, present, _ = past
-        rng, n_periods = np.random.default_rng(0), logs.shape[1]
+        rng, n_periods = np.random.default_rng(0), len(usable)
         length = min(n_periods // 2, max(7, n_periods // 4))
-        span = min(RECALL, (n_periods - length) // 2 + 1)
+        span = min(RECALL, 2 * (n_periods - length) // 3 + 1)
         origins = np.arange(span - 1, n_periods - length)
         # A path may step over a few missing periods, but not over a long break.
         reach = usable[origins + length] - usable[origins]
         origins = origins[reach <= max(2 * length - 1, reach.min())]
-        first_seen, found = present.argmax(axis=1), []
+        first_seen, found = past.present.argmax(axis=1), []
         for origin in origins:
             # A series not yet seen is in the panel only because it is going to appear.
             rows = np.flatnonzero(first_seen <= origin)
@@ -125,22 +132,23 @@ class Analogues:
             band = np.rint(2 * (states.level - states.level.min())).astype(int)
             kept = rng.random(len(rows)) * np.bincount(band)[band] < MOST_ALIKE / len(origins)
             points = States.of(recent.where(kept), span).points(rng)
-            found.append((rows[kept] * n_periods + origin + 1, points, *states.where(kept)))
-        next_cell, points, *columns = map(np.concatenate, zip(*found, strict=True))
+            found.append((rows[kept], np.full(len(points), origin), points, *states.where(kept)))
+        rows, origins, points, *columns = map(np.concatenate, zip(*found, strict=True))
         states = States(*columns)
 
         count = min(NEIGHBOURS, max(len(points) // 10, 30), len(points))
         centres = points[rng.permutation(len(points))[:: max(count // 3, 1)]]
         tree = KDTree(points, leafsize=64, balanced_tree=False, compact_nodes=False)
         neighbours = tree.query(centres, count, eps=ROUGHLY)[1].reshape(len(centres), count)
-        carry, powers = _what_carries_on(logs.ravel(), next_cell, states, length)
-        return cls(past, span, next_cell, states, carry, powers, KDTree(centres), neighbours)
+        carry, powers = _what_carries_on(past, rows, origins, states, length)
+        return cls(past, span, rows, origins, states, carry, powers, KDTree(centres), neighbours)
 
-    def extend(self, past: Past, n_steps: int, draws: int, rng: Generator) -> tuple[Logs, Flags]:
-        """The next `n_steps` of each row, `draws` times over, as paths joined end to end."""
-        paths, flags, length = [], [], self.carry.shape[1]
+    def extend(self, past: Past, shared: Floats, rng: Generator) -> tuple[Logs, Flags]:
+        """Paths joined end to end: one for each row and each draw of the factor in `shared`."""
+        paths, flags, length, (draws, n_steps) = [], [], self.carry.shape[1], shared.shape
+        shared = np.tile(shared.astype(np.float32), (len(past.logs), 1))
         for done in range(0, n_steps, length):
-            ahead = np.arange(min(length, n_steps - done))
+            ahead = min(length, n_steps - done)
             points = States.of(past, self.span).points(rng)
             centre = self.centres.query(points, eps=ROUGHLY)[1]
             # The first stretch starts from one past for each series; later ones, from each draw's.
@@ -148,22 +156,21 @@ class Analogues:
             picks = rng.integers(self.neighbours.shape[1], size=len(row))
             chosen = self.neighbours[centre[row], picks]
             own, other = States.of(past).where(row), self.states.where(chosen)
-            cells = self.next_cell[chosen, None] + ahead
-            swings = self.past.logs.take(cells) - self._expected(other, ahead)
+            at = self.rows[chosen], self.origins[chosen]
+            moves, present = _what_followed(self.past, *at, other, ahead)
             ratio, taller = own.swing / other.swing, own.height - other.height
             scale = ratio ** self.powers[0] * np.exp(self.powers[1] * taller)
             # However little scatter says in general, a far calmer series must not get wild swings.
-            scale = np.minimum(scale, 1.5 * ratio)
-            paths.append(self._expected(own, ahead) + swings * scale[:, None])
-            flags.append(self.past.present.take(cells))
+            scale = np.minimum(scale, 1.5 * ratio)[:, None]
+            carry = self.carry[:, :ahead]
+            path = own.level[:, None] + own.lead @ carry + (moves - other.lead @ carry) * scale
+            paths.append(path + own.presence[:, None] * shared[:, done : done + ahead])
+            flags.append(present)
             if done + length < n_steps:
-                logs, present, factor = past.where(row, slice(-RECALL, None))
-                past = Past(np.c_[logs, paths[-1]], np.c_[present, flags[-1]], factor)
+                logs, seen, factor = past.where(row, slice(-RECALL, None))
+                logs = np.c_[logs, np.where(present, path, SILENCE)]
+                past = Past(logs, np.c_[seen, present], np.pad(factor, (0, ahead), "edge"))
         return np.hstack(paths), np.hstack(flags)
-
-    def _expected(self, states: States, ahead: Ints) -> Logs:
-        carried = np.column_stack([states.trend, states.gap]) @ self.carry[:, ahead]
-        return states.level[:, None] + carried
 
 
 def _average(values: Logs | Flags, forgets: float) -> Logs:
@@ -172,7 +179,18 @@ def _average(values: Logs | Flags, forgets: float) -> Logs:
     return values @ (weights / weights.sum())
 
 
-def _what_carries_on(logs: Logs, next_cell: Ints, states: States, length: int) -> tuple[Logs, Logs]:
+def _what_followed(
+    past: Past, rows: Ints, origins: Ints, states: States, length: int
+) -> tuple[Logs, Flags]:
+    """The path after each state, from its level and less the factor's move, and its presence."""
+    logs, present, factor = (sliding_window_view(part[..., 1:], length, axis=-1) for part in past)
+    shared = (factor - past.factor[: len(factor), None])[origins] * states.presence[:, None]
+    return logs[rows, origins] - shared - states.level[:, None], present[rows, origins]
+
+
+def _what_carries_on(
+    past: Past, rows: Ints, origins: Ints, states: States, length: int
+) -> tuple[Logs, Logs]:
     """The `carry` and the `powers` of `Analogues`, by least squares over the most regular series.
 
     They are bounded, and the shares never rise, so that nothing feeds on itself. The first power is
@@ -181,12 +199,12 @@ def _what_carries_on(logs: Logs, next_cell: Ints, states: States, length: int) -
     regular = np.flatnonzero(states.presence >= states.presence.max() - 1e-3)
     regular = regular[:: 1 + len(regular) * length // 1_000_000]
     states = states.where(regular)
-    moves = logs[next_cell[regular, None] + np.arange(length)] - states.level[:, None]
-    causes = np.column_stack([states.trend, states.gap, np.ones(len(regular), np.float32)])
+    moves, _ = _what_followed(past, rows[regular], origins[regular], states, length)
+    causes = np.column_stack([states.lead, np.ones(len(regular), np.float32)])
     slopes = np.linalg.lstsq(causes, moves, rcond=1e-4)[0][:2]
     carry = np.minimum.accumulate(slopes.clip(0, 1), axis=1)
 
-    swings = np.abs(moves - causes[:, :2] @ carry).mean(axis=1) + LEAST_SCATTER
+    swings = np.abs(moves - states.lead @ carry).mean(axis=1) + LEAST_SCATTER
     causes[:, 0], causes[:, 1] = np.log(states.swing), states.height
     powers = np.linalg.lstsq(causes, np.log(swings), rcond=1e-4)[0][:2]
     return carry, np.clip(powers, [0, -2], [1, 0], dtype=np.float32)

@@ -88,7 +88,7 @@ def breakout_reliability(panel: Panel, horizon: int = 7, seed: Seed = 0) -> pd.D
     """Give chances of a breakout at earlier dates, and count how many came true.
 
     The origins are the latest whose horizons do not overlap: up to four, and fewer on a large
-    panel. The memory model is fitted to the periods up to the first of them.
+    panel. At each, the memory model is fitted to the periods so far.
 
     Parameters
     ----------
@@ -108,12 +108,11 @@ def breakout_reliability(panel: Panel, horizon: int = 7, seed: Seed = 0) -> pd.D
     """
     _, horizon, origins = split(panel, horizon)
     count = int(np.clip(SERIES_IN_ALL_ORIGINS // panel.n_series, 1, MOST_ORIGINS))
-    origins, rng = origins[::-horizon][:count][::-1], np.random.default_rng(whole_seed(seed))
-    model, cases = MemoryModel.fit(panel.between(0, origins[0] + 1)), {}
-    for origin in origins:
-        future = panel.between(origin + 1, origin + 1 + horizon)
+    rng, cases = np.random.default_rng(whole_seed(seed)), {}
+    for origin in sorted(origins[::-horizon][:count]):
+        past, future = panel.between(0, origin + 1), panel.between(origin + 1, origin + 1 + horizon)
         unseen = np.flatnonzero(future.missing).tolist()
-        found = likely_breakouts(model, panel.between(0, origin + 1), horizon, rng, unseen)
+        found = likely_breakouts(MemoryModel.fit(past), past, horizon, rng, unseen)
         peaks = pd.Series(np.nanmax(future.matrix(), axis=1), future.names)
         found["broke out"] = peaks.reindex(found.index) >= found["breakout size"]
         cases[panel.label(origin)] = found

@@ -16,10 +16,10 @@ REGULAR = 0.9  # a series counts if it is present this share as often as any
 TRIM = 0.1
 DOUBT = 1.5  # sampling error counts this many times, since a window can show more than its mean
 FURTHEST = 100  # periods that are learnt from, and that are drawn
-PASSING_CARRY = 0.3  # the share of a passing shock that is left a period later
-TREND_LIFE = 15  # periods, over which a slope fades by a factor of e
+TREND_LIFE = 20  # periods, over which a slope fades by a factor of e
+RECENCY = 0.8  # in setting the size of future shocks, a period counts this much of the next
 # A normal prior for the log variances of the walk, the passing shocks, the slope and the cycle.
-PRIOR_MEAN, PRIOR_SD = np.array([-1.0, 0.0, -2.0, 1.0]), 1.5
+PRIOR_MEAN, PRIOR_SD = np.array([-1.5, 0.0, -3.0, 0.5]), 1.5
 
 
 def shared_growth(panel: Panel) -> Floats:
@@ -82,7 +82,9 @@ def draw_factor(growth: Floats, panel: Panel, n_steps: int, draws: int, rng: Gen
     bounds = [(mean - 8, mean + 8) for mean in PRIOR_MEAN]
     best = minimize(minus_log_posterior, PRIOR_MEAN, bounds=bounds, tol=1e-3).x
     root, surprises = whitened(best, None)
-    fresh = rng.normal(0, np.sqrt(np.mean(surprises**2)), (draws, len(ahead)))
+    # Sized by squares over the whole past, the shocks would stay wide long after one leap.
+    typical = np.average(np.abs(surprises), weights=RECENCY ** np.arange(n)[::-1])
+    fresh = rng.normal(0, np.sqrt(np.pi / 2) * typical, (draws, len(ahead)))
     future[:, : len(ahead)] = root[n:, :n] @ surprises + fresh @ root[n:, n:].T
     return future.cumsum(axis=1)
 
@@ -91,7 +93,7 @@ def _covariances(first: Ints, second: Ints, cycle: int | None) -> Floats:
     """Each part's covariance between two sets of periods, up to terms that growth cancels."""
     lag = np.abs(first[:, None] - second)
     walk = -lag / 2
-    passing = PASSING_CARRY**lag
+    passing = lag == 0
     trend = -TREND_LIFE * (lag + TREND_LIFE * np.expm1(-lag / TREND_LIFE))
     repeating = lag % cycle == 0 if cycle else np.zeros(lag.shape)
     return np.stack([walk, passing, trend, repeating], axis=-1)

@@ -11,7 +11,7 @@ from .._arrays import Floats, checked_numbers
 from .._seeds import Seed, whole_seed
 from ..errors import InputError
 from ..panel import Panel, require_panel
-from ._analogues import SILENT, Analogues, Past
+from ._analogues import SILENCE, Analogues, Past
 from .common_factor import draw_factor, shared_growth
 from .forecast import Forecast, steps_needed
 from .growth_model import PAPER_SERIES
@@ -120,7 +120,7 @@ class MemoryModel:
         past = fitted.where(rng.integers(self.panel.n_series, size=n_series))
         if start is not None:
             sizes = np.broadcast_to(checked_numbers(start, "start"), n_series)
-            ends = np.log(np.maximum(sizes / self.panel.floor, SILENT)) - fitted.factor[-1]
+            ends = np.log(np.maximum(sizes / self.panel.floor, np.exp(SILENCE)))
             # A second, random coordinate chooses among series that ended at the same size.
             tree = KDTree(np.c_[fitted.logs[:, -1], rng.random(self.panel.n_series) / 10])
             past = fitted.where(tree.query(np.c_[ends, rng.random(n_series) / 10])[1])
@@ -129,7 +129,7 @@ class MemoryModel:
         return paths[:, 0] if keep_last is None else paths
 
     def __repr__(self) -> str:
-        count, length = len(self._analogues.next_cell), self._analogues.carry.shape[1]
+        count, length = len(self._analogues.rows), self._analogues.carry.shape[1]
         return f"MemoryModel: {count:,} analogue paths of length {length}"
 
     def _shared_growth(self, panel: Panel) -> Floats:
@@ -150,11 +150,10 @@ class MemoryModel:
         at_once = max(1, CELLS_AT_ONCE // shared.size)
         for first in range(0, len(sizes), at_once):
             rows = slice(first, first + at_once)
-            paths = self._analogues.extend(past.where(rows), n_steps, draws, rng)
+            paths = self._analogues.extend(past.where(rows), shared, rng)
             logs, present = (path.reshape(-1, draws, n_steps)[..., -keep:] for path in paths)
             # The analogue alone decides silence, so a series that is present stays at the floor.
-            heights = np.clip(logs + (past.factor[-1] + shared[:, -keep:]), 0, LARGEST_LOG)
-            grown = floor * np.exp(heights)
+            grown = floor * np.exp(logs.clip(0, LARGEST_LOG), dtype=float)
             grown = np.maximum(np.rint(grown / grain) * grain, floor) if grain else grown
             sizes[rows] = grown * present
         return sizes
