@@ -36,13 +36,16 @@ from hashtag_lib.findings import breakouts as breakout_words
 from hashtag_lib.findings import forecasts as forecast_words
 from hashtag_lib.findings import model as model_words
 from hashtag_lib.findings.growth_parts import three_parts
-from hashtag_lib.models.backtest import backtest, crps, split
-from hashtag_lib.models.breakouts import breakout_reliability, likely_breakouts, shortlists
+from hashtag_lib.models.backtest import backtest
+from hashtag_lib.models.breakouts import breakout_reliability, likely_breakouts
 from hashtag_lib.models.checks import check_assumptions
 from hashtag_lib.models.forecast import position
 from hashtag_lib.plots import beyond as draw
 from hashtag_lib.plots import scorecard as draw_card
+from hashtag_lib.stats.breakouts import shortlists
 from hashtag_lib.stats.growth_parts import growth_parts
+from hashtag_lib.stats.holdout import split
+from hashtag_lib.stats.scores import crps
 
 study = hl.Study(globals())
 chosen, panel = study.parameters, study.panel

@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hashtag_lib as hl
-from hashtag_lib.models.backtest import backtest, coverage, crps
+from hashtag_lib.models.backtest import backtest
+from hashtag_lib.stats.scores import coverage, crps
 
 from .test_memory import reverting
 

@@ -4,7 +4,8 @@ import pytest
 
 import hashtag_lib as hl
 from hashtag_lib.findings.breakouts import outlook
-from hashtag_lib.models.breakouts import breakout_reliability, likely_breakouts, shortlists
+from hashtag_lib.models.breakouts import breakout_reliability, likely_breakouts
+from hashtag_lib.stats.breakouts import shortlists
 from tests.panels import without_dynamics
 
 

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 import hashtag_lib as hl
-from hashtag_lib.models.common_factor import draw_factor, shared_growth
+from hashtag_lib.models.common_factor import draw_factor
+from hashtag_lib.stats.shared_growth import shared_growth
 
 
 def future(levels, step="day"):

@@ -22,15 +22,15 @@ def reverting(n=2000, periods=29, carry=0.3, noise=0.3, median=300, seed=0):
 @given(st.lists(st.sampled_from([0, 4, 5, 30, 1000]), min_size=2, max_size=20).filter(any))
 def test_states_are_the_moving_averages_of_pandas(sizes):
     logs, present = pd.Series(np.log([size or 0.5 for size in sizes])), pd.Series(sizes) > 0
-    past = _analogues.Past(logs.to_numpy()[None], present.to_numpy()[None], np.zeros(len(sizes)))
+    past = _analogues.Past(logs.to_numpy(np.float32)[None], np.zeros(len(sizes)))
     found = _analogues.States.of(past)
 
     def average(values, alpha=0.2):
         return values.ewm(alpha=alpha).mean().iloc[-1]
 
-    slow, fast, scatter = average(logs), average(logs, 0.6), average(logs.diff().abs())
+    slow, fast, scatter = average(logs), average(logs, 0.6), average(logs.diff().abs()) + 0.05
     expected = slow, fast - slow, logs.iloc[-1] - fast, scatter, average(present), sizes[-1] > 0
-    assert np.ravel(found[:6]) == pytest.approx(np.array(expected), abs=1e-5)
+    assert np.column_stack(found[:5])[0] == pytest.approx(np.array(expected), abs=1e-5)
 
 
 @pytest.mark.parametrize("carry", [0, 0.6])
@@ -76,7 +76,7 @@ def test_thinning_long_silences_keeps_the_chance_of_return(monkeypatch):
     full = hl.MemoryModel.fit(panel)
     monkeypatch.setattr(_analogues, "MOST_ALIKE", 10_000)
     thin = hl.MemoryModel.fit(panel)
-    assert len(thin._analogues.rows) < 0.5 * len(full._analogues.rows)
+    assert len(thin._analogues.cells) < 0.5 * len(full._analogues.cells)
     shares = [(model.forecast(panel, 3, 20).draws > 0).mean() for model in (full, thin)]
     assert shares[1] == pytest.approx(shares[0], rel=0.1)
 
@@ -163,8 +163,8 @@ def test_a_series_feels_the_factor_only_as_far_as_it_is_present():
     panel = hl.Panel.from_matrix([[5] + [0] * 11, [5] * 12], floor=1)
     past = _analogues.Past.of(panel, np.full(12, -0.2), 1)
     states = _analogues.States.of(past, 8)
-    assert states.scatter == pytest.approx([0, 0.2], abs=1e-6)
-    assert states.trend[0] == pytest.approx(0, abs=1e-6)
+    assert states.scatter == pytest.approx([0.05, 0.25], abs=1e-6)
+    assert states.lead[0] == pytest.approx(0, abs=1e-6)
 
 
 def test_stray_counts_in_thin_periods_are_not_taken_for_bursts():

@@ -19,11 +19,12 @@ def run(model, past=PAST):
 
 def test_a_list_names_its_models():
     assert list(named([hl.GrowthModel, frozen])) == ["paper", "frozen"]
+    assert named({"mine": "memory"}) == {"mine": hl.MemoryModel}
     assert list(named(frozen)) == ["frozen"]
 
 
 @pytest.mark.parametrize(
-    "models", [[], [frozen, frozen], ["paper"], [dict], {"fitted": hl.GrowthModel.fit(PAST)}]
+    "models", [[], [frozen, frozen], ["Paper"], [dict], {"fitted": hl.GrowthModel.fit(PAST)}]
 )
 def test_what_is_no_model_is_refused(models):
     with pytest.raises(hl.InputError, match="model"):

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ..models.breakouts import LEAST, RISE, USUAL_PERIODS, shortlists
+from ..stats.breakouts import LEAST, RISE, USUAL_PERIODS, shortlists
 from .record import Finding
 
 FEWEST_BREAKOUTS = 20  # with fewer expected and fewer seen, their ratio is mostly chance

@@ -1,5 +1,6 @@
 """Whether the paper's model holds here: by its scorecard, and assumption by assumption."""
 
+from dataclasses import asdict
 from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
@@ -198,6 +199,16 @@ def reading(name: str, check: "Check") -> str:
     return (
         f"{sentence} {'So' if check.verdict == 'fails' else 'It is unclear whether'} {words.fault}."
     )
+
+
+def with_readings(found: dict[str, "Check"]) -> pd.DataFrame:
+    """A row per assumption: what was measured, the check itself, and its sentence."""
+    rows = [
+        asdict(check) | {"measure": ASSUMPTIONS[name].measure, "reading": reading(name, check)}
+        for name, check in found.items()
+    ]
+    columns = ["measure", "value", "low", "high", "verdict", "reading"]
+    return pd.DataFrame(rows, pd.Index(found, name="assumption"), columns)
 
 
 def assumption_table(table: pd.DataFrame) -> pd.DataFrame:

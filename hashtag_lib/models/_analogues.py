@@ -20,6 +20,7 @@ from ..panel import Panel
 Logs = NDArray[np.float32]
 
 SILENCE = np.float32(np.log(0.5))  # a silent period counts as half the floor
+LARGEST_LOG = 600  # keeps sizes finite
 RECALL = 24  # the periods that a state looks back over
 SLOW, FAST = 0.2, 0.6  # the share of its past that each moving average forgets in a period
 LEAST_SCATTER = 0.05
@@ -35,30 +36,27 @@ class Past(NamedTuple):
     """Series × usable periods, and the log common factor of each period."""
 
     logs: Logs
-    present: Flags
     factor: Logs
 
     @classmethod
     def of(cls, panel: Panel, growth: Floats, floor: float, last: int = RECALL) -> "Past":
         """The `last` usable periods of a panel, whose shared growth is `growth`."""
         periods = np.flatnonzero(~panel.missing)[-last:]
-        cells, factor = panel.period >= periods[0], np.nancumsum(growth)[periods]
+        cells = panel.period >= periods[0]
         at = panel.series[cells], np.searchsorted(periods, panel.period[cells])
         logs = np.full((panel.n_series, len(periods)), SILENCE)
-        present = np.zeros(logs.shape, bool)
-        logs[at], present[at] = np.log(panel.sizes[cells] / floor), True
-        return cls(logs, present, factor.astype(np.float32))
+        logs[at] = np.log(panel.sizes[cells] / floor)
+        return cls(logs, np.nancumsum(growth)[periods].astype(np.float32))
 
     def where(self, rows: slice | np.ndarray, periods: slice = slice(None)) -> "Past":
-        return Past(self.logs[rows, periods], self.present[rows, periods], self.factor[periods])
+        return Past(self.logs[rows, periods], self.factor[periods])
 
 
 class States(NamedTuple):
     """What is remembered of each series, as if the common factor had always been as it is now."""
 
     level: Logs  # the slow moving average
-    trend: Logs  # the fast moving average less the slow
-    gap: Logs  # the last value less the fast average
+    lead: Logs  # two columns: the trend (the fast average less the slow), and the last value's gap
     scatter: Logs  # the slow average of the absolute growth
     presence: Logs  # the slow average of being present
     present: Flags
@@ -67,32 +65,29 @@ class States(NamedTuple):
     @classmethod
     def of(cls, past: Past, recall: int = RECALL) -> "States":
         """The state of each series after the last `recall` periods of its past."""
-        logs, present, factor = past.where(slice(None), slice(-recall, None))
+        logs, factor = past.where(slice(None), slice(-recall, None))
+        present = logs > SILENCE
         presence = _average(present, SLOW)
         height = np.log1p(np.maximum(_average(logs, SLOW) - SILENCE, 0))
         logs = logs - np.outer(presence, factor - factor[-1])
         level, fast = _average(logs, SLOW), _average(logs, FAST)
-        gap, scatter = logs[:, -1] - fast, _average(np.abs(np.diff(logs)), SLOW)
-        return cls(level, fast - level, gap, scatter, presence, present[:, -1], height)
+        lead = np.column_stack([fast - level, logs[:, -1] - fast])
+        scatter = _average(np.abs(np.diff(logs)), SLOW) + LEAST_SCATTER
+        return cls(level, lead, scatter, presence, present[:, -1], height)
 
     def where(self, chosen: Flags | Ints) -> "States":
         return States._make(column[chosen] for column in self)
 
     def points(self, rng: Generator) -> Floats:
         """Coordinates in which near means alike."""
-        scatter = np.log(self.scatter + LEAST_SCATTER)
-        points = np.column_stack([self.height, self.trend, scatter, self.presence, self.present])
+        trend, scatter = self.lead[:, 0], np.log(self.scatter)
+        points = np.column_stack([self.height, trend, scatter, self.presence, self.present])
         return points * WEIGHTS + rng.normal(0, BLUR, points.shape)
-
-    @property
-    def lead(self) -> Logs:
-        """How far the series now stands above its level, in two parts that fade at two rates."""
-        return np.column_stack([self.trend, self.gap])
 
     @property
     def swing(self) -> Logs:
         """How far the series may be expected to move. Silence hides its scatter, so it adds."""
-        return self.scatter + LEAST_SCATTER + 2 * (1 - self.presence)
+        return self.scatter + 2 * (1 - self.presence)
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,8 +100,7 @@ class Analogues:
 
     past: Past
     span: int
-    rows: Ints  # per analogue, its series
-    origins: Ints  # per analogue, the column of its state
+    cells: Ints  # per analogue, the row and the column of its state
     states: States
     carry: Logs  # 2 × path length: the shares of the trend and of the gap that are left
     powers: Logs  # the log size of later swings, per log `swing` and per `height`
@@ -123,7 +117,7 @@ class Analogues:
         # A path may step over a few missing periods, but not over a long break.
         reach = usable[origins + length] - usable[origins]
         origins = origins[reach <= max(2 * length - 1, reach.min())]
-        first_seen, found = past.present.argmax(axis=1), []
+        first_seen, found = np.argmax(past.logs > SILENCE, axis=1), []
         for origin in origins:
             # A series not yet seen is in the panel only because it is going to appear.
             rows = np.flatnonzero(first_seen <= origin)
@@ -132,20 +126,21 @@ class Analogues:
             band = np.rint(2 * (states.level - states.level.min())).astype(int)
             kept = rng.random(len(rows)) * np.bincount(band)[band] < MOST_ALIKE / len(origins)
             points = States.of(recent.where(kept), span).points(rng)
-            found.append((rows[kept], np.full(len(points), origin), points, *states.where(kept)))
-        rows, origins, points, *columns = map(np.concatenate, zip(*found, strict=True))
+            cells = np.column_stack([rows[kept], np.full(len(points), origin)])
+            found.append((cells, points, *states.where(kept)))
+        cells, points, *columns = map(np.concatenate, zip(*found, strict=True))
         states = States(*columns)
 
         count = min(NEIGHBOURS, max(len(points) // 10, 30), len(points))
         centres = points[rng.permutation(len(points))[:: max(count // 3, 1)]]
         tree = KDTree(points, leafsize=64, balanced_tree=False, compact_nodes=False)
         neighbours = tree.query(centres, count, eps=ROUGHLY)[1].reshape(len(centres), count)
-        carry, powers = _what_carries_on(past, rows, origins, states, length)
-        return cls(past, span, rows, origins, states, carry, powers, KDTree(centres), neighbours)
+        carry, powers = _what_carries_on(past, cells, states, length)
+        return cls(past, span, cells, states, carry, powers, KDTree(centres), neighbours)
 
-    def extend(self, past: Past, shared: Floats, rng: Generator) -> tuple[Logs, Flags]:
+    def extend(self, past: Past, shared: Floats, rng: Generator) -> Logs:
         """Paths joined end to end: one for each row and each draw of the factor in `shared`."""
-        paths, flags, length, (draws, n_steps) = [], [], self.carry.shape[1], shared.shape
+        paths, length, (draws, n_steps) = [], self.carry.shape[1], shared.shape
         shared = np.tile(shared.astype(np.float32), (len(past.logs), 1))
         for done in range(0, n_steps, length):
             ahead = min(length, n_steps - done)
@@ -156,21 +151,21 @@ class Analogues:
             picks = rng.integers(self.neighbours.shape[1], size=len(row))
             chosen = self.neighbours[centre[row], picks]
             own, other = States.of(past).where(row), self.states.where(chosen)
-            at = self.rows[chosen], self.origins[chosen]
-            moves, present = _what_followed(self.past, *at, other, ahead)
+            moves, present = _what_followed(self.past, self.cells[chosen], other, ahead)
             ratio, taller = own.swing / other.swing, own.height - other.height
             scale = ratio ** self.powers[0] * np.exp(self.powers[1] * taller)
             # However little scatter says in general, a far calmer series must not get wild swings.
             scale = np.minimum(scale, 1.5 * ratio)[:, None]
             carry = self.carry[:, :ahead]
             path = own.level[:, None] + own.lead @ carry + (moves - other.lead @ carry) * scale
-            paths.append(path + own.presence[:, None] * shared[:, done : done + ahead])
-            flags.append(present)
+            moved = path + own.presence[:, None] * shared[:, done : done + ahead]
+            # The analogue alone decides silence, so a series that is present stays at the floor.
+            paths.append(np.where(present, moved.clip(0, LARGEST_LOG), SILENCE))
             if done + length < n_steps:
-                logs, seen, factor = past.where(row, slice(-RECALL, None))
-                logs = np.c_[logs, np.where(present, path, SILENCE)]
-                past = Past(logs, np.c_[seen, present], np.pad(factor, (0, ahead), "edge"))
-        return np.hstack(paths), np.hstack(flags)
+                logs, factor = past.where(row, slice(-RECALL, None))
+                logs = np.c_[logs, np.where(present, path.clip(0, LARGEST_LOG), SILENCE)]
+                past = Past(logs, np.pad(factor, (0, ahead), "edge"))
+        return np.hstack(paths)
 
 
 def _average(values: Logs | Flags, forgets: float) -> Logs:
@@ -179,18 +174,15 @@ def _average(values: Logs | Flags, forgets: float) -> Logs:
     return values @ (weights / weights.sum())
 
 
-def _what_followed(
-    past: Past, rows: Ints, origins: Ints, states: States, length: int
-) -> tuple[Logs, Flags]:
+def _what_followed(past: Past, cells: Ints, states: States, length: int) -> tuple[Logs, Flags]:
     """The path after each state, from its level and less the factor's move, and its presence."""
-    logs, present, factor = (sliding_window_view(part[..., 1:], length, axis=-1) for part in past)
-    shared = (factor - past.factor[: len(factor), None])[origins] * states.presence[:, None]
-    return logs[rows, origins] - shared - states.level[:, None], present[rows, origins]
+    rows, origins = cells.T
+    logs = sliding_window_view(past.logs[:, 1:], length, axis=1)[rows, origins]
+    shared = sliding_window_view(past.factor[1:], length) - past.factor[:-length, None]
+    return logs - states.level[:, None] - states.presence[:, None] * shared[origins], logs > SILENCE
 
 
-def _what_carries_on(
-    past: Past, rows: Ints, origins: Ints, states: States, length: int
-) -> tuple[Logs, Logs]:
+def _what_carries_on(past: Past, cells: Ints, states: States, length: int) -> tuple[Logs, Logs]:
     """The `carry` and the `powers` of `Analogues`, by least squares over the most regular series.
 
     They are bounded, and the shares never rise, so that nothing feeds on itself. The first power is
@@ -199,7 +191,7 @@ def _what_carries_on(
     regular = np.flatnonzero(states.presence >= states.presence.max() - 1e-3)
     regular = regular[:: 1 + len(regular) * length // 1_000_000]
     states = states.where(regular)
-    moves, _ = _what_followed(past, rows[regular], origins[regular], states, length)
+    moves, _ = _what_followed(past, cells[regular], states, length)
     causes = np.column_stack([states.lead, np.ones(len(regular), np.float32)])
     slopes = np.linalg.lstsq(causes, moves, rcond=1e-4)[0][:2]
     carry = np.minimum.accumulate(slopes.clip(0, 1), axis=1)

@@ -6,41 +6,35 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._arrays import Floats, Ints
+from .._arrays import Floats
 from ..errors import InputError
-from ..panel import Panel, require_panel
+from ..panel import Panel
+from .balanced import BalancedModel
+from .baselines import Gibrat, MovingAverage, own_curve
 from .growth_model import GrowthModel
+from .memory import MemoryModel
 
-# A function `mine(past, n_periods, rng)`, or a class with `fit` and `forecast`.
-Model = Callable[..., Any]
+# A function `mine(past, n_periods, rng)`, a class with `fit` and `forecast`, or a name in MODELS.
+Model = Callable[..., Any] | str
 Models = Mapping[str, Model] | Sequence[Model] | Model
 # From (past, n_periods, draws, seed) to sizes: series × periods × draws, 0 for silent.
 Runner = Callable[[Panel, int, int, int], Floats]
 
-MIN_PERIODS = 4
-OUR_NAMES = {"GrowthModel": "paper", "BalancedModel": "balanced", "MemoryModel": "memory"}
-OUR_NAMES |= {"own_curve": "own curve", "MovingAverage": "moving average"}
-
-
-def halves(panel: Panel) -> list[Ints]:
-    """The positions of the early usable periods, which a model learns from, and of the later."""
-    require_panel(panel)
-    if panel.n_periods < MIN_PERIODS:
-        raise InputError(
-            f"Judging a model on later periods takes at least {MIN_PERIODS} usable periods, and "
-            f"there are {panel.n_periods}. Choose a longer window or a shorter period."
-        )
-    return np.array_split(np.flatnonzero(~panel.missing), 2)
+MODELS = {
+    "Gibrat": Gibrat,
+    "paper": GrowthModel,
+    "balanced": BalancedModel,
+    "memory": MemoryModel,
+    "own curve": own_curve,
+    "moving average": MovingAverage,
+}
 
 
 def named(models: Models) -> dict[str, Model]:
-    """Models by name. Those in a list are named after their function or class."""
-    if isinstance(models, Mapping):
-        pairs = [(str(name), model) for name, model in models.items()]
-    else:
-        listed: Sequence[Any] = models if isinstance(models, list | tuple) else [models]
-        own_names = [getattr(model, "__name__", "model") for model in listed]
-        pairs = [(OUR_NAMES.get(n, n), model) for n, model in zip(own_names, listed, strict=True)]
+    """Models by name. Those in a list are named as in `MODELS`, or after their function."""
+    listed: Any = models if isinstance(models, Mapping | list | tuple) else [models]
+    pairs = listed.items() if isinstance(listed, Mapping) else [(_name(m), m) for m in listed]
+    pairs = [(str(name), MODELS.get(m, m) if isinstance(m, str) else m) for name, m in pairs]
     if not pairs or len(dict(pairs)) < len(pairs):
         raise InputError('Give one or more models with distinct names, as in {"mine": mine}.')
     for _, model in pairs:
@@ -50,6 +44,11 @@ def named(models: Models) -> dict[str, Model]:
                 f"forecast, such as hl.GrowthModel, not yet fitted. This is neither: {model!r}."
             )
     return dict(pairs)
+
+
+def _name(model: Model) -> str:
+    ours = [name for name, known in MODELS.items() if model is known or model == name]
+    return ours[0] if ours else getattr(model, "__name__", "model")
 
 
 def runner(name: str, model: Any, training: Panel, edges: Sequence[float] | None = None) -> Runner:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,21 +12,11 @@ from .._seeds import Seed, whole_seed
 from ..errors import InputError
 from ..findings import forecasts as words
 from ..panel import Panel
+from ..stats.holdout import split
 from ..stats.resampling import Estimate, estimate
-from ._running import Runner, halves, named, runner
-from .balanced import BalancedModel
-from .baselines import Gibrat, MovingAverage, own_curve
-from .growth_model import GrowthModel
-from .memory import MemoryModel
+from ..stats.scores import coverage, crps
+from ._running import MODELS, Models, Runner, named, runner
 
-MODELS = {
-    "Gibrat": Gibrat,
-    "paper": GrowthModel,
-    "balanced": BalancedModel,
-    "memory": MemoryModel,
-    "own curve": own_curve,
-    "moving average": MovingAverage,
-}
 SCORES = ["CRPS", "coverage", "spread", "data's spread"]
 MOST_ORIGINS = 24  # so that the time grows with the periods, and not with their square
 # CRPS and coverage are estimated without bias from any number of draws, so many series need few.
@@ -79,7 +68,7 @@ def backtest(
     horizon: int = 7,
     edges: Sequence[float] | None = None,
     seed: Seed = 0,
-    models: Any = tuple(MODELS),
+    models: Models = tuple(MODELS),
     most_series: int = 20_000,
 ) -> Backtest:
     """Fit on the first half of the usable periods, and forecast from its end and from later ones.
@@ -96,9 +85,8 @@ def backtest(
     edges, seed
         The size intervals of the paper's model, and the source of randomness.
     models
-        As for `scorecard`: a list or a dict of classes and of functions
-        `mine(past, n_periods, rng)`. A list may also hold the names in `MODELS`. A class is fitted
-        once. A function is given the scored series' whole past at each origin.
+        As for `scorecard`. A class is fitted once. A function is given the scored series' whole
+        past at each origin.
     most_series
         Where there are more series to score than this, a random sample is scored.
 
@@ -115,8 +103,6 @@ def backtest(
     >>> backtest(panel, models=[frozen, "moving average"]).ranking
     ['moving average', 'frozen']
     """
-    if isinstance(models, list | tuple):
-        models = [MODELS.get(model, model) for model in models]
     seed = whole_seed(seed)
     stop, horizon, origins = split(panel, horizon)
     origins = origins[np.unique(np.linspace(0, len(origins) - 1, MOST_ORIGINS).round().astype(int))]
@@ -134,37 +120,6 @@ def backtest(
         run = runner(name, model, training, edges)
         tables[name], losses[name] = _score(run, scored, origins, horizon, seed)
     return Backtest(kept, horizon, origins, pd.concat(tables, names=["model"]), losses)
-
-
-def split(panel: Panel, horizon: int) -> tuple[int, int, Ints]:
-    """Where training stops, the longest horizon that both halves allow, and its origins."""
-    early, later = halves(panel)
-    if not isinstance(horizon, int | np.integer) or horizon < 1:
-        raise InputError(f"Testing forecasts takes a whole horizon of 1 or more, not {horizon}.")
-    starts = np.r_[early[-1], later]
-    for ahead in range(min(horizon, len(early) - 1), 0, -1):
-        origins = starts[np.isin(starts + ahead, later)]
-        if len(origins) and np.any(np.diff(early) == 1):
-            return int(early[-1]) + 1, ahead, origins
-    raise InputError("Too many periods are missing to test a forecast. Choose a longer period.")
-
-
-def crps(draws: np.ndarray, outcome: np.ndarray) -> Floats:
-    """E|X − y| − E|X − X′|/2 from sorted draws, over distinct pairs so that it has no bias."""
-    n = draws.shape[-1]
-    weights = (2 * np.arange(n) - n + 1) / (n * (n - 1))
-    return np.abs(draws - outcome[..., None]).mean(axis=-1) - draws @ weights.astype(draws.dtype)
-
-
-def coverage(draws: np.ndarray, outcome: np.ndarray) -> Floats:
-    """The chance that the outcome's rank is in the central 80%, with ties broken at random.
-
-    Counts tie often, and an interval that includes its ends covers more than it claims.
-    """
-    places = draws.shape[-1] + 1
-    low = np.count_nonzero(draws < outcome[..., None], axis=-1) / places
-    high = (np.count_nonzero(draws <= outcome[..., None], axis=-1) + 1) / places
-    return (high.clip(0.1, 0.9) - low.clip(0.1, 0.9)) / (high - low)
 
 
 def _score(

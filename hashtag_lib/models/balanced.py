@@ -37,17 +37,14 @@ class BalancedModel(GrowthModel):
     ) -> Self:
         """As `GrowthModel.fit`, but by default with edges a factor of √2 apart, and no bias."""
         require_panel(panel)
-        intervals = Intervals.fit(panel, _fine_edges(panel) if edges is None else edges)
+        if edges is None:
+            count = INTERVALS_PER_DOUBLING * np.log2(panel.sizes.max() / panel.floor)
+            edges = (panel.floor * 2 ** (np.arange(count + 1) / INTERVALS_PER_DOUBLING)).tolist()
         series, period, before, after = panel.steps
         both_ways = Steps(
             np.tile(series, 2), np.tile(period, 2), np.r_[before, after], np.r_[after, before]
         )
-        return cls.from_steps(panel, both_ways, intervals, lam, rounding)
+        return cls.from_steps(panel, both_ways, Intervals.fit(panel, edges), lam, rounding)
 
     def __repr__(self) -> str:
         return f"{super().__repr__()}; it fits the sizes by construction"
-
-
-def _fine_edges(panel: Panel) -> list[float]:
-    count = INTERVALS_PER_DOUBLING * np.log2(panel.sizes.max() / panel.floor)
-    return (panel.floor * 2 ** (np.arange(count + 1) / INTERVALS_PER_DOUBLING)).tolist()

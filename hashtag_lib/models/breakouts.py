@@ -5,19 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from .._arrays import Floats
+from .._arrays import Flags, Floats
 from .._seeds import Seed, whole_seed
 from ..panel import Panel, require_panel
-from .backtest import split
+from ..stats.breakouts import breakout_sizes
+from ..stats.holdout import split
 from .memory import MemoryModel
 
-RISE = 3  # a breakout is to this many times the usual level,
-LEAST = 10  # and to at least this many times the floor, so that a stray count is none
-USUAL_PERIODS, RECENT_PERIODS = 14, 7
 # A few draws of every series pick out those worth many draws.
 FEW_DRAWS, MANY_DRAWS, CLOSELY_WATCHED = 3, 200, 1000
 MOST_ORIGINS, SERIES_IN_ALL_ORIGINS = 4, 40_000
-SHORTLIST = 100
 
 
 def likely_breakouts(
@@ -53,35 +50,23 @@ def likely_breakouts(
     {'steady': 150.0, 'small': 10.0}
     """
     require_panel(panel)
-    rng = np.random.default_rng(whole_seed(seed))
-    recent = np.flatnonzero(~panel.missing)[-USUAL_PERIODS:][0], len(panel.periods)
-    sizes = panel.between(*recent).counts.reindex(panel.names, fill_value=0).to_numpy(float)
-    usual = np.median(sizes, axis=1)
-    target = np.maximum(RISE * usual, 2 * sizes[:, -1]).clip(min=LEAST * panel.floor)
+    rng, table = np.random.default_rng(whole_seed(seed)), breakout_sizes(panel)
 
-    def nearness(part: Panel, targets: Floats, draws: int) -> Floats:
+    def nearness(chosen: Flags, draws: int) -> Floats:
         """Series × draws: the peak of each path, as a share of the breakout size."""
-        paths = model.forecast(part, horizon, draws, rng).draws
+        paths = model.forecast(panel.select(chosen), horizon, draws, rng).draws
         paths[:, list(skip)] = 0
-        return paths.max(axis=1) / targets[:, None]
+        return paths.max(axis=1) / table["breakout size"].to_numpy()[chosen, None]
 
     watched, chance = np.ones(panel.n_series, bool), np.zeros(panel.n_series)
     if panel.n_series > CLOSELY_WATCHED:
         # Chances are counted on other draws than those that chose, or they would be biased.
-        choosing, counting = np.hsplit(nearness(panel, target, 2 * FEW_DRAWS), 2)
+        choosing, counting = np.hsplit(nearness(watched, 2 * FEW_DRAWS), 2)
         watched[np.argsort(np.minimum(choosing, 1).mean(axis=1))[:-CLOSELY_WATCHED]] = False
         chance[:] = np.mean(counting[~watched] >= 1)
-    near = nearness(panel.select(watched), target[watched], MANY_DRAWS)
-    chance[watched] = np.mean(near >= 1, axis=1)
-    table = {
-        "chance": chance,
-        "usual size": usual,
-        "last size": sizes[:, -1],
-        "recent mean": sizes[:, -RECENT_PERIODS:].mean(axis=1),
-        "breakout size": target,
-    }
-    found = pd.DataFrame(table, panel.names.rename("series"))
-    return found.sort_values("chance", ascending=False, kind="stable")
+    chance[watched] = np.mean(nearness(watched, MANY_DRAWS) >= 1, axis=1)
+    table.insert(0, "chance", chance)
+    return table.sort_values("chance", ascending=False, kind="stable")
 
 
 def breakout_reliability(panel: Panel, horizon: int = 7, seed: Seed = 0) -> pd.DataFrame:
@@ -117,14 +102,3 @@ def breakout_reliability(panel: Panel, horizon: int = 7, seed: Seed = 0) -> pd.D
         found["broke out"] = peaks.reindex(found.index) >= found["breakout size"]
         cases[panel.label(origin)] = found
     return pd.concat(cases, names=["origin", "series"])
-
-
-def shortlists(cases: pd.DataFrame) -> pd.DataFrame:
-    """The breakouts among each origin's first 100 `cases`, or first tenth, by three rankings."""
-    cases = cases.sample(frac=1, random_state=0)  # so that ties favour no ranking
-    scores = cases[["chance", "recent mean"]].rename(columns={"chance": "memory model"})
-    scores["recent mean / breakout size"] = cases["recent mean"] / cases["breakout size"]
-    length = (cases["chance"].groupby("origin").transform("size") // 10).clip(1, SHORTLIST)
-    listed = scores.groupby("origin").rank(method="first", ascending=False).le(length, axis=0)
-    table = {"listed": listed.sum(), "broke out": listed[cases["broke out"]].sum()}
-    return pd.DataFrame(table).rename_axis("ranked by")

@@ -1,15 +1,12 @@
 """Every assumption of the paper's model, checked on the data in hand."""
 
-from dataclasses import asdict
-
 import pandas as pd
 
-from .._seeds import Seed, whole_seed
-from ..findings.model import ASSUMPTIONS, reading
+from .._seeds import Seed
+from ..findings.model import with_readings
 from ..intervals import Intervals
 from ..panel import Panel
-from ..stats import checks
-from ..stats.checks import Check, Outcome
+from ..stats.checks import Check, Outcome, check_data
 from .growth_model import GrowthModel
 from .rebirth import RebirthStatus
 
@@ -39,24 +36,8 @@ def check_assumptions(
     >>> print(check_assumptions(panel, panel.persistent()).value["little discarded"])
     0.5
     """
-    seed, intervals = whole_seed(seed), model.intervals if model else Intervals.fit(kept)
-    independence = checks.independence(kept, seed)
-    reverses = independence.verdict == Outcome.FAILS and independence.value < 0
-    found = {
-        "no common drift": checks.drift(kept),
-        "stationary spread": checks.stationarity(kept),
-        "independent growth": independence,
-        "no truncation": checks.truncation(panel, kept, intervals),
-        "little discarded": checks.discarded(panel, kept),
-        "more than counting noise": checks.counting_noise(kept, intervals, reverses, seed),
-        "λ determined": _rebirth(model),
-    }
-    rows = [
-        asdict(check) | {"measure": ASSUMPTIONS[name].measure, "reading": reading(name, check)}
-        for name, check in found.items()
-    ]
-    columns = ["measure", "value", "low", "high", "verdict", "reading"]
-    return pd.DataFrame(rows, pd.Index(found, name="assumption"), columns)
+    found = check_data(panel, kept, model.intervals if model else Intervals.fit(kept), seed)
+    return with_readings(found | {"λ determined": _rebirth(model)})
 
 
 def _rebirth(model: GrowthModel | None) -> Check:

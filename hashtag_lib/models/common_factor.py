@@ -1,6 +1,4 @@
-"""The movement that all series share: measured in past periods, and drawn for future ones."""
-
-from itertools import pairwise
+"""The future of the movement that all series share."""
 
 import numpy as np
 from numpy.random import Generator
@@ -11,42 +9,11 @@ from .._arrays import Floats, Ints
 from ..panel import Panel
 from ..stats.classes import natural_cycle
 
-MIN_SERIES = 30
-REGULAR = 0.9  # a series counts if it is present this share as often as any
-TRIM = 0.1
-DOUBT = 1.5  # sampling error counts this many times, since a window can show more than its mean
 FURTHEST = 100  # periods that are learnt from, and that are drawn
 TREND_LIFE = 20  # periods, over which a slope fades by a factor of e
 RECENCY = 0.8  # in setting the size of future shocks, a period counts this much of the next
 # A normal prior for the log variances of the walk, the passing shocks, the slope and the cycle.
 PRIOR_MEAN, PRIOR_SD = np.array([-1.5, 0.0, -3.0, 0.5]), 1.5
-
-
-def shared_growth(panel: Panel) -> Floats:
-    """Each period's shared growth since the last usable one, in natural logs; NaN if unknown.
-
-    It is a trimmed mean over the larger half of the regular series, so no single burst moves it.
-    It is shrunk by the share of its square that is sampling error, or the noise of a few wild
-    series would be put down to all.
-    """
-    present = np.bincount(panel.series)
-    regular = panel.select(present >= REGULAR * present.max()).matrix().T
-    shared, usable = np.full(len(panel.periods), np.nan), np.flatnonzero(~panel.missing)
-    errors = np.zeros(len(panel.periods))
-    for last, period in pairwise(usable):
-        both = (regular[last] > 0) & (regular[period] > 0)
-        before, after = np.log(regular[last, both]), np.log(regular[period, both])
-        if len(before) >= MIN_SERIES:
-            # Choosing by size at one end alone would bias growth, by regression to the mean.
-            size = before + after
-            growth = np.sort((after - before)[size >= np.median(size) - 1e-9])
-            cut = int(TRIM * len(growth))
-            middle = growth[cut : len(growth) - cut]
-            shared[period] = middle.mean()
-            winsorised = growth.clip(middle[0], middle[-1])
-            errors[period] = winsorised.var(ddof=1) * len(growth) / len(middle) ** 2
-    squares, by_chance = np.nansum(shared**2), DOUBT * errors.sum()
-    return shared * (1 - by_chance / squares if squares > by_chance else 0)
 
 
 def draw_factor(growth: Floats, panel: Panel, n_steps: int, draws: int, rng: Generator) -> Floats:

@@ -11,15 +11,15 @@ from .._arrays import Floats, checked_numbers
 from .._seeds import Seed, whole_seed
 from ..errors import InputError
 from ..panel import Panel, require_panel
+from ..stats.shared_growth import shared_growth
 from ._analogues import SILENCE, Analogues, Past
-from .common_factor import draw_factor, shared_growth
+from .common_factor import draw_factor
 from .forecast import Forecast, steps_needed
 from .growth_model import PAPER_SERIES
 from .process import require_affordable, require_moves
 
 CELLS_AT_ONCE = 2_000_000
 MOST_STEPS = 10**9  # of a simulation, summed over the series: about a minute
-LARGEST_LOG = 600  # keeps sizes finite
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -124,12 +124,12 @@ class MemoryModel:
             # A second, random coordinate chooses among series that ended at the same size.
             tree = KDTree(np.c_[fitted.logs[:, -1], rng.random(self.panel.n_series) / 10])
             past = fitted.where(tree.query(np.c_[ends, rng.random(n_series) / 10])[1])
-            past.logs[:] += (ends - past.logs[:, -1])[:, None]
+            past.logs[:] += (ends - past.logs[:, -1])[:, None] * (past.logs > SILENCE)
         paths = self._run(past, np.zeros((1, n_steps)), kept, rng)[:, 0]
         return paths[:, 0] if keep_last is None else paths
 
     def __repr__(self) -> str:
-        count, length = len(self._analogues.rows), self._analogues.carry.shape[1]
+        count, length = len(self._analogues.cells), self._analogues.carry.shape[1]
         return f"MemoryModel: {count:,} analogue paths of length {length}"
 
     def _shared_growth(self, panel: Panel) -> Floats:
@@ -145,15 +145,13 @@ class MemoryModel:
 
     def _run(self, past: Past, shared: Floats, keep: int, rng: np.random.Generator) -> Floats:
         """Sizes as series × draws × the last `keep` steps, given draws × steps of the factor."""
-        (draws, n_steps), floor, grain = shared.shape, self.panel.floor, self.panel.grain
+        draws, floor, grain = len(shared), self.panel.floor, self.panel.grain
         sizes = np.empty((len(past.logs), draws, keep))
         at_once = max(1, CELLS_AT_ONCE // shared.size)
         for first in range(0, len(sizes), at_once):
             rows = slice(first, first + at_once)
-            paths = self._analogues.extend(past.where(rows), shared, rng)
-            logs, present = (path.reshape(-1, draws, n_steps)[..., -keep:] for path in paths)
-            # The analogue alone decides silence, so a series that is present stays at the floor.
-            grown = floor * np.exp(logs.clip(0, LARGEST_LOG), dtype=float)
+            logs = self._analogues.extend(past.where(rows), shared, rng)[:, -keep:]
+            grown = floor * np.exp(logs, dtype=float)
             grown = np.maximum(np.rint(grown / grain) * grain, floor) if grain else grown
-            sizes[rows] = grown * present
+            sizes[rows] = (grown * (logs > SILENCE)).reshape(-1, draws, keep)
         return sizes

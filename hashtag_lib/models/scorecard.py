@@ -1,25 +1,22 @@
 """Any model, fitted on the early periods and judged on the later ones by many facts."""
 
-import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from numbers import Real
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
-from .._arrays import Floats
 from .._seeds import Seed, whole_seed
 from ..errors import InputError
 from ..panel import Panel
-from ..stats.facts import FACTS, Fact, Paths
+from ..stats.facts import ENOUGH_SERIES, FACTS, Paths, margins, measure, own_facts
+from ..stats.holdout import halves
 from ..status import Status
-from ._running import Models, halves, named, runner
+from ._running import Models, named, runner
 
 # With less than this, a card is drawn but no conclusion rests on it.
-ENOUGH_PERIODS, ENOUGH_SERIES = 10, 40
-HALF_SAMPLES, SHUFFLES = 20, 9
+ENOUGH_PERIODS = 10
+SHUFFLES = 9
 # A large panel needs few runs of a model, since each run measures a fact well.
 FEWEST_RUNS, MOST_RUNS, CELLS_IN_ALL_RUNS = 3, 15, 2_000_000
 MOST_CELLS = 4_000_000  # of a larger panel, a random share of the series says as much
@@ -90,9 +87,9 @@ def scorecard(
         All the series of a window, silent ones included. Past four million cells, a random share
         of the series is used.
     models
-        A dict by name, or a list. Each is a class such as `GrowthModel`, or a function
-        `mine(past, n_periods, rng)` that returns sizes: a row for each series of the panel `past`,
-        a column for each period ahead, and 0 for silent.
+        A dict by name, or a list. Each is a class such as `GrowthModel`, a name in `MODELS`, or a
+        function `mine(past, n_periods, rng)` that returns sizes: a row for each series of the
+        panel `past`, a column for each period ahead, and 0 for silent.
     seed
         An integer, None or a NumPy Generator.
     facts
@@ -130,29 +127,26 @@ def scorecard(
         raise InputError("No series is present in both halves of the window. Choose another.")
     early_sizes, later_sizes = np.hsplit(panel.matrix(), [cut])
     lag = max(len(later.periods) // 2, 1)
-    data = _paths(later_sizes, chosen_by=early_sizes, lag=lag)
-    chosen = FACTS | {name: _own_fact(name, fact, later) for name, fact in (facts or {}).items()}
+    data = Paths.of(later_sizes, chosen_by=early_sizes, lag=lag)
+    chosen = FACTS | own_facts(facts or {}, panel.floor)
 
     n_runs = int(np.clip(CELLS_IN_ALL_RUNS // data.all_sizes.size, FEWEST_RUNS, MOST_RUNS))
-    shuffles = (_shuffled(data, rng) for _ in range(SHUFFLES))
-    columns = {"data": _measure(chosen, [data]).iloc[0]}
-    columns["shuffled"] = _measure(chosen, shuffles).median()
+    columns = {"data": measure(chosen, [data]).iloc[0]}
+    columns["shuffled"] = measure(chosen, (data.shuffled(rng) for _ in range(SHUFFLES))).median()
     for name, model in models.items():
         runs = runner(name, model, past, edges)(past, len(later.periods), n_runs, seed)
         seen = (np.where(later.missing, np.nan, run) for run in np.moveaxis(runs, 2, 0))
-        columns[name] = _measure(chosen, (replace(data, all_sizes=run) for run in seen)).median()
+        columns[name] = measure(chosen, (replace(data, all_sizes=run) for run in seen)).median()
     table = pd.DataFrame(columns).dropna(subset="data").rename_axis("fact")
     chosen = {name: chosen[name] for name in table.index}
 
-    # Halves drawn without replacement scatter about the whole as the whole does about the truth.
-    samples = _measure(chosen, (_half(data, rng) for _ in range(HALF_SAMPLES)))
-    margin = stdtrit(HALF_SAMPLES - 1, 0.975) * samples.std()
+    margin = margins(chosen, data, rng)
     about = pd.DataFrame(chosen.values(), table.index)
     negligible = np.maximum(about["absolute"], about["relative"] * table["data"].abs())
     # The model learnt from a sample as noisy as the one that judges it, hence the √2.
     tolerance = np.fmax(negligible, np.sqrt(2) * margin).clip(lower=1e-12)
 
-    other_half = _measure(chosen, [_paths(early_sizes, chosen_by=later_sizes, lag=lag)]).iloc[0]
+    other_half = measure(chosen, [Paths.of(early_sizes, chosen_by=later_sizes, lag=lag)]).iloc[0]
     n_regular = int(data.regular.sum())
     status = Status.THESE_PERIODS if n_regular >= ENOUGH_SERIES else Status.TOO_FEW_SERIES
     if panel.n_periods < ENOUGH_PERIODS:
@@ -160,47 +154,3 @@ def scorecard(
     return Scorecard(
         table, other_half, margin, tolerance, about["group"], later, n_regular, lag, status
     )
-
-
-def _paths(sizes: Floats, chosen_by: Floats, lag: int) -> Paths:
-    """One half's sizes, for the series seen in the other half.
-
-    The regular series are those present throughout the other half, or where these are too few,
-    those present most often. Choosing them by the half that is measured would hide their silences.
-    """
-    presence = np.sum(chosen_by > 0, axis=1)
-    seen = presence > 0
-    least = np.sort(presence[seen])[-ENOUGH_SERIES:][0]
-    return Paths(sizes[seen], presence[seen] >= least, lag)
-
-
-def _shuffled(paths: Paths, rng: np.random.Generator) -> Paths:
-    sizes, usable = paths.all_sizes.copy(), np.flatnonzero(~np.isnan(paths.all_sizes[0]))
-    sizes[:, usable] = sizes[:, rng.permutation(usable)]
-    return replace(paths, all_sizes=sizes)
-
-
-def _half(paths: Paths, rng: np.random.Generator) -> Paths:
-    """A random half of the regular series, and of the others."""
-    order = rng.permutation(len(paths.regular))
-    rows = np.r_[order[paths.regular[order]], order[~paths.regular[order]]][::2]
-    return Paths(paths.all_sizes[rows], paths.regular[rows], paths.lag)
-
-
-def _measure(facts: Mapping[str, Fact], samples: Iterable[Paths]) -> pd.DataFrame:
-    """A row per sample and a column per fact."""
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # NaN says it already
-        rows = [[fact.measure(paths) for fact in facts.values()] for paths in samples]
-    return pd.DataFrame(rows, columns=list(facts), dtype=float).replace([np.inf, -np.inf], np.nan)
-
-
-def _own_fact(name: str, function: Callable[[Panel], float], later: Panel) -> Fact:
-    def measure(paths: Paths) -> float:
-        missing = np.isnan(paths.sizes[0])
-        sizes = np.nan_to_num(paths.sizes)
-        value = function(Panel.from_matrix(sizes, missing=missing, floor=later.floor))
-        if not isinstance(value, Real):
-            raise InputError(f"The fact {name!r} must return one number, not {type(value)}.")
-        return float(value)
-
-    return Fact("your own", measure)

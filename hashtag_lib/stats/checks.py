@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from .._arrays import Floats, Ints
-from .._seeds import Seed
+from .._seeds import Seed, whole_seed
 from ..intervals import Intervals
 from ..panel import Panel, Steps
 from ..status import Status
@@ -57,6 +57,21 @@ class Check:
     @classmethod
     def exact(cls, share: float, limit: float) -> "Check":
         return cls(Outcome.HOLDS if share < limit else Outcome.FAILS, share)
+
+
+def check_data(panel: Panel, kept: Panel, intervals: Intervals, seed: Seed) -> dict[str, Check]:
+    """Every check of this module, by the name of its assumption."""
+    seed = whole_seed(seed)
+    independent = independence(kept, seed)
+    reverses = independent.verdict == Outcome.FAILS and independent.value < 0
+    return {
+        "no common drift": drift(kept),
+        "stationary spread": stationarity(kept),
+        "independent growth": independent,
+        "no truncation": truncation(panel, kept, intervals),
+        "little discarded": discarded(panel, kept),
+        "more than counting noise": counting_noise(kept, intervals, reverses, seed),
+    }
 
 
 def drift(kept: Panel) -> Check:

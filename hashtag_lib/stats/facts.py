@@ -4,14 +4,23 @@ Logarithms are to base 10, and growth is log b of Eq. 1 less its mean in that pe
 shock to all series at once is no part of it. A fact that cannot be measured is NaN.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
+import warnings
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
 
 from .._arrays import Flags, Floats
+from ..errors import InputError
+from ..panel import Panel
+
+ENOUGH_SERIES = 40
+HALF_SAMPLES = 20
 
 
 @dataclass(frozen=True)
@@ -21,6 +30,29 @@ class Paths:
     all_sizes: Floats
     regular: Flags  # the series on which all facts but the last two are measured
     lag: int  # the long lag, in periods
+
+    @classmethod
+    def of(cls, sizes: Floats, chosen_by: Floats, lag: int) -> "Paths":
+        """The sizes in one half of the periods, for the series seen in the other half.
+
+        The regular series are those present throughout the other half, or where these are too few,
+        those present most often. Choosing them by the half that is measured would hide silences.
+        """
+        presence = np.sum(chosen_by > 0, axis=1)
+        seen = presence > 0
+        least = np.sort(presence[seen])[-ENOUGH_SERIES:][0]
+        return cls(sizes[seen], presence[seen] >= least, lag)
+
+    def shuffled(self, rng: np.random.Generator) -> "Paths":
+        sizes, usable = self.all_sizes.copy(), np.flatnonzero(~np.isnan(self.all_sizes[0]))
+        sizes[:, usable] = sizes[:, rng.permutation(usable)]
+        return replace(self, all_sizes=sizes)
+
+    def half(self, rng: np.random.Generator) -> "Paths":
+        """A random half of the regular series, and of the others."""
+        order = rng.permutation(len(self.regular))
+        rows = np.r_[order[self.regular[order]], order[~self.regular[order]]][::2]
+        return Paths(self.all_sizes[rows], self.regular[rows], self.lag)
 
     @cached_property
     def sizes(self) -> Floats:
@@ -164,3 +196,30 @@ FACTS = {
     "chance of falling silent": Fact("silence", exit_rate, 0.01),
     "chance of entry from silence": Fact("silence", entry_rate, 0.01),
 }
+
+
+def own_facts(functions: Mapping[str, Callable[[Panel], float]], floor: float) -> dict[str, Fact]:
+    """A user's facts, each a function of the panel of regular series."""
+
+    def value_of(name: str, paths: Paths) -> float:
+        sizes, missing = np.nan_to_num(paths.sizes), np.isnan(paths.sizes[0])
+        value = functions[name](Panel.from_matrix(sizes, missing=missing, floor=floor))
+        if not isinstance(value, Real):
+            raise InputError(f"The fact {name!r} must return one number, not {type(value)}.")
+        return float(value)
+
+    return {name: Fact("your own", partial(value_of, name)) for name in functions}
+
+
+def measure(facts: Mapping[str, Fact], samples: Iterable[Paths]) -> pd.DataFrame:
+    """A row per sample and a column per fact."""
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # NaN says it already
+        rows = [[fact.measure(paths) for fact in facts.values()] for paths in samples]
+    return pd.DataFrame(rows, columns=list(facts), dtype=float).replace([np.inf, -np.inf], np.nan)
+
+
+def margins(facts: Mapping[str, Fact], paths: Paths, rng: np.random.Generator) -> pd.Series:
+    """Half the width of each fact's 95% interval, for other series in the same periods."""
+    # Halves drawn without replacement scatter about the whole as the whole does about the truth.
+    halves = measure(facts, (paths.half(rng) for _ in range(HALF_SAMPLES)))
+    return stdtrit(HALF_SAMPLES - 1, 0.975) * halves.std()
