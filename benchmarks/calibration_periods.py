@@ -13,7 +13,7 @@ RUNS = 50
 
 def period_table():
     rng, rows = np.random.default_rng(0), {}
-    for name in ("steady", "quiet weekends", "growing", "fading"):
+    for name in ("steady", "quiet weekends", "growing", "fading", "an event"):
         for scatter in (0.05, 0.15):
             lost, last, inner = [], [], []
             for _ in range(RUNS):

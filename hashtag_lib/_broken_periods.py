@@ -56,7 +56,7 @@ def _dips(amounts: pd.Series, step: str, share: float, least_scatter: pd.Series)
     # The lower side sets the level, so that a lasting rise or fall is no dip.
     sides = pd.DataFrame({"before": _level_before(seen), "after": _level_before(seen[::-1])[::-1]})
     shortfall = (sides.min(axis=1).fillna(seen.median()) - seen).reindex(logs.index)
-    scatter = 1.4826 * (seen - _running_median(seen)).abs().median()  # σ, were they normal
+    scatter = _scatter(seen)
     scatters = np.where(_at_an_end(logs), SCATTERS_AT_AN_END, SCATTERS)
     short = shortfall > np.maximum(-np.log(share), scatters * np.maximum(scatter, least_scatter))
     if not short.any():
@@ -84,6 +84,16 @@ def _without_trend_or_cycle(logs: pd.Series, cycle: int) -> pd.Series:
     about_level = logs - _running_median(logs, max(NEIGHBOURS, cycle))
     offsets = _in_other_cycles(about_level, cycle).assign(own=about_level)
     return logs - offsets.median(axis=1).where(offsets.count(axis=1) >= 4, 0)
+
+
+def _scatter(logs: pd.Series) -> float:
+    """Their standard deviation, were they normal, about the level or else about a smooth curve.
+
+    An event or a curved trend inflates the first, and a few dips the second, so the less counts.
+    """
+    about_level = (logs - _running_median(logs)).abs().median()
+    about_curve = logs.diff().diff().abs().median() / np.sqrt(6)
+    return float(1.4826 * np.fmin(about_level, about_curve))
 
 
 def _level_before(logs: pd.Series) -> pd.Series:

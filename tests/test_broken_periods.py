@@ -146,10 +146,23 @@ def test_sparse_surveys_need_keep():
     assert hl.load(table, period="year", keep="all").sizes.tolist() == [24, 36]
 
 
-@pytest.mark.parametrize("name", ["twitter-covid", "twitter-covid-autumn", "gut-microbiome"])
-def test_real_weekends_trends_and_depths_stay(real, name):
-    for panel in (real(name), real(name).default_window()):
-        assert set(panel.left_out.values()) <= {"no rows at all"}
+@pytest.mark.parametrize("name", ["twitter-covid", "twitter-covid-autumn"])
+def test_real_weekends_and_trends_stay(real, name):
+    assert not real(name).left_out
+
+
+def test_of_uneven_sequencing_depths_only_a_few_sudden_falls_go(real):
+    depths = hl.load(real("gut-microbiome"), keep="all").counts.sum()
+    gone = depths.drop(real("gut-microbiome").counts.columns)
+    assert len(gone) <= 0.03 * len(depths)
+    assert (gone < depths.shift()[gone.index] / 2).all()
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(("shape", "at"), [("an event", 28), ("fading", 10)])
+def test_a_curved_trend_does_not_hide_half_a_day(shape, at, seed):
+    volume = SOUND[shape] * np.where(np.arange(29) == at, 0.5, 1)
+    assert at in left_out(loaded(counts(np.random.default_rng(seed), 1500, volume)))
 
 
 @pytest.mark.parametrize("how", ["counts", "counts, cut again", "top rows", "random rows"])

@@ -23,7 +23,7 @@ FILES = {
         ("twitter-covid", 29, 0, 11, 3519, 3519),
         ("twitter-covid-autumn", 29, 0, 10, 1086, 1086),
         ("stackexchange-math", 87, 0, 1, 67, 585),
-        ("gut-microbiome", 116, 34, 1, 133, 194),
+        ("gut-microbiome", 114, 36, 1, 152, 210),
         ("fortune-500", 24, 0, 5575.4, 75, 75),
         ("us-baby-names", 138, 0, 5, 928, 8525),
     ],
