@@ -155,7 +155,8 @@ pd.DataFrame({name: values.iloc[-1] for name, values in state.items()}).round(2)
 # To forecast a series, the model finds the 300 past states most like its own, picks one, and copies
 # what followed: the whole path, silences included, relative to the usual level. Nothing compounds,
 # so a rare event stays as rare as it was. The movement that all series share is forecast apart, and
-# a trend or a weekly cycle in it goes on only as far as the past bears it out.
+# a trend or a weekly cycle in it goes on only as far as the past bears it out. A series feels that
+# movement in proportion to its presence.
 #
 # ### Is it any good?
 #
@@ -198,7 +199,8 @@ study.table("model_comparison", test.scores[list(headings)].rename(columns=headi
 # times the floor.
 #
 # A chance is only worth having if it comes true that often. So we first go back to earlier dates,
-# give chances from what was known then, and count.
+# give chances from what was known then, and count. The total at one date depends much on what all
+# series then did together, so it can miss even where the chances are right on average.
 
 # %%
 _, ahead, _ = split(panel, chosen.horizon)  # the horizon, cut to what the window allows

@@ -144,7 +144,8 @@ study.table("other_misses", misses, "The facts that the paper's model misses, by
 
 # %%
 def forecasts(window):
-    scores = backtest(window, seed=seed, models=["paper", "memory", "moving average"]).scores
+    rivals = ["paper", "memory", "moving average"]
+    scores = backtest(window, seed=seed, models=rivals, most_series=2000).scores
     crps = scores["CRPS"]
     return {
         "CRPS, memory / paper": crps["memory"] / crps["paper"],

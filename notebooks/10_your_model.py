@@ -25,7 +25,7 @@ seed = 0
 out = None  # a folder for figures and tables
 
 # %%
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 from scipy.optimize import curve_fit
@@ -147,6 +147,7 @@ def variance_of_growth(k, q, s2, phi):
     return q * k + 2 * s2 * (1 - phi**k)
 
 
+@cache  # a model is called for each draw, with the same past
 def fit_parts(past):
     logs = np.log(past.persistent().counts.to_numpy())
     if len(logs) < 4 or past.n_periods < 4:

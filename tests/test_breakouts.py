@@ -71,3 +71,9 @@ def test_large_chances_that_fail_are_named_even_if_the_total_is_right():
 def test_plain_noise_is_not_expected_to_break_out_too_often():
     cases = pd.concat(breakout_reliability(without_dynamics(s, 8000, floor=10)) for s in range(3))
     assert cases["chance"].sum() == pytest.approx(cases["broke out"].sum(), rel=0.33)
+
+
+@pytest.mark.parametrize("name", ["twitter-covid", "twitter-covid-autumn"])
+def test_breakouts_on_twitter_come_about_as_often_as_expected(real, name):
+    cases = breakout_reliability(real(name))
+    assert 0.75 <= cases["chance"].sum() / cases["broke out"].sum() <= 1.33

@@ -175,3 +175,9 @@ def test_stray_counts_in_thin_periods_are_not_taken_for_bursts():
     panel = hl.Panel.from_matrix(sizes, floor=1)
     chances = hl.MemoryModel.fit(panel).forecast(panel, 7, 50).chance_of_passing(10)
     assert chances.iloc[100:].mean() < 0.005
+
+
+def test_a_series_silent_for_longer_than_is_recalled_can_be_forecast():
+    panel = hl.Panel.from_matrix([[5] * 10 + [0] * 140, [5] * 150], floor=1)
+    future = hl.MemoryModel.fit(panel).forecast(panel.select(panel.names == "0"), 3, 20)
+    assert not future.draws.any()

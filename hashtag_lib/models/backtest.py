@@ -74,7 +74,7 @@ def backtest(
     """Fit on the first half of the usable periods, and forecast from its end and from later ones.
 
     The series scored are those present in every training period, whatever befalls them later. There
-    are at most 24 origins, evenly spread.
+    are at most 24 origins, evenly spread. It takes 4 usable periods.
 
     Parameters
     ----------

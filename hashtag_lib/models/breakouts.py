@@ -14,7 +14,7 @@ from .memory import MemoryModel
 
 # A few draws of every series pick out those worth many draws.
 FEW_DRAWS, MANY_DRAWS, CLOSELY_WATCHED = 3, 200, 1000
-MOST_ORIGINS, SERIES_IN_ALL_ORIGINS = 4, 40_000
+MOST_ORIGINS, SERIES_IN_ALL_ORIGINS = 3, 40_000
 
 
 def likely_breakouts(
@@ -72,7 +72,7 @@ def likely_breakouts(
 def breakout_reliability(panel: Panel, horizon: int = 7, seed: Seed = 0) -> pd.DataFrame:
     """Give chances of a breakout at earlier dates, and count how many came true.
 
-    The origins are the latest whose horizons do not overlap: up to four, and fewer on a large
+    The origins are the latest whose horizons do not overlap: up to three, and fewer on a large
     panel. At each, the memory model is fitted to the periods so far.
 
     Parameters

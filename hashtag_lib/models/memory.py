@@ -13,7 +13,7 @@ from ..errors import InputError
 from ..panel import Panel, require_panel
 from ..stats.shared_growth import shared_growth
 from ._analogues import SILENCE, Analogues, Past
-from .common_factor import draw_factor
+from .common_factor import FURTHEST, draw_factor
 from .forecast import Forecast, steps_needed
 from .growth_model import PAPER_SERIES
 from .process import require_affordable, require_moves
@@ -140,7 +140,8 @@ class MemoryModel:
         part = self.panel.select(panel.names.get_indexer(self.panel.names) >= 0)
         table = pd.DataFrame({"growth": self.growth, "volume": part.volume}, self.panel.periods)
         fitted, volume = table.reindex(panel.periods).to_numpy().T
-        own = shared_growth(panel)
+        first = np.flatnonzero(~panel.missing)[-FURTHEST - 1 :][0]  # earlier growth is not used
+        own = np.r_[np.full(first, np.nan), shared_growth(panel.between(first, len(volume)))]
         return np.where(np.isclose(volume, panel.volume, atol=0) | np.isnan(own), fitted, own)
 
     def _run(self, past: Past, shared: Floats, keep: int, rng: np.random.Generator) -> Floats:

@@ -79,7 +79,8 @@ def scorecard(
 
     A model gets a fact if it is within 15% of the data's value (`FACTS` has the exceptions), or as
     near as two samples of this size come by chance. Two controls are scored alike: the data's
-    other half, and the later periods shuffled.
+    other half, and the later periods shuffled. A model's value is the median of 3 to 15 runs, and
+    the data's interval comes from 20 random halves of the series. It takes 4 usable periods.
 
     Parameters
     ----------

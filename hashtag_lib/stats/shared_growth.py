@@ -21,7 +21,7 @@ def shared_growth(panel: Panel) -> Floats:
     series would be put down to all.
     """
     present = np.bincount(panel.series)
-    regular = panel.select(present >= REGULAR * present.max()).matrix().T
+    regular = panel.select(present >= REGULAR * present.max(initial=0)).matrix().T
     shared, usable = np.full(len(panel.periods), np.nan), np.flatnonzero(~panel.missing)
     errors = np.zeros(len(panel.periods))
     for last, period in pairwise(usable):
