@@ -57,8 +57,23 @@ def test_a_sighting_is_dated_by_when_it_was_seen():
 
 def test_the_offer_to_count_rows_names_an_unusual_column_of_dates(saved):
     path = saved("pets.csv", "issued,species,zip\n2024-03-01,cat,981\n2024-03-01,cat,982\n")
-    [_, series, time, _] = offered(path)
+    [_, series, time] = offered(path)
     assert totals(hl.load(path, **series, **time, ignore=["zip"])) == {"cat": 2}
+
+
+def test_the_offer_to_count_rows_names_each_column_of_words():
+    traps = pd.DataFrame({"year": 1977, "species_id": list("ABA"), "sex": "M", "weight": 40})
+    assert offered(traps)[1:] == [{"tag_column": "species_id"}, {"tag_column": "sex"}]
+
+
+def test_rs_row_names_beside_a_taxonomy(saved):
+    path = saved("otus.csv", ",day1,day2,Phylum,Genus\nasv1,1,2,P,A\nasv2,3,4,P,B\n")
+    assert totals(hl.load(path)) == {"asv1": 3, "asv2": 7}
+
+
+def test_youtubes_word_for_no_tags():
+    videos = pd.DataFrame({"publishedAt": NOON, "tags": ["[None]", "[none]", "tea|rain"]})
+    assert totals(hl.load(videos)) == {"rain": 1, "tea": 1}
 
 
 @pytest.mark.parametrize("time", ["created", "timestamp"])

@@ -97,7 +97,7 @@ def _long(table: Table, time: str | None) -> CountLayout:
     tags = _named_tags(table, list(table.words) if may_be_wide and numbers[2:] else spare)
     if count is None or (len(sizes) > 1 and not options.count_column):
         _refuse_posts(table, others)
-        tags = tags or _only_names(table, [name for name in others if name in table.words])
+        tags = tags[:1] or tuple(name for name in others if name in table.words)
         numbers = sizes or [name for name in numbers if table.fields[name] and name not in tags]
         raise InputError(_sizes_unknown(table, tags, time, numbers))
     if not tags:
@@ -146,8 +146,10 @@ def _sizes_unknown(
         told.append(f"If a row holds sizes, say which: {named}.")
     if time is not None and tags:
         dated = "" if table.find("time") else f", time_column={time!r}"
-        told.append(f"If each row counts once, set tag_column={tags[0]!r}{dated}.")
-    if time is not None and numbers:
+        named = listed(f"tag_column={name!r}" for name in tags)
+        told.append(f"If each row counts once, set {named}{dated}.")
+    repeats = _long_by_repeats(table, with_parts(table, time), len(numbers)) and not table.where
+    if time is not None and numbers and not repeats:
         told.append(_WIDE)
     if any(name.isdigit() for name in table.columns) or not (tags or time):
         told.append("A table needs a header. Name its columns with tag_column and time_column.")
@@ -242,11 +244,12 @@ def _row_per_series(table: Table) -> CountLayout | None:
 
 
 def _naming_column(table: Table, periods: dict[int, str]) -> tuple[str, ...]:
-    """Of the columns beside the periods, the one id, or else the only one that could be meant."""
+    """Beside the periods: R's or pandas' row names, an id, or the only column that could be."""
     columns = table.columns
     others = [name for at, name in enumerate(columns) if at not in periods]
     others = [name for name in others if plain(name) not in _LINEAGE] or others or [columns[0]]
-    tags = _only_names(table, [name for name in others if is_id(name)] or others)
+    row_names = [name for name in others[:1] if name in ("", "index") and name in table.words]
+    tags = _only_names(table, row_names or [name for name in others if is_id(name)] or others)
     if not tags:
         raise InputError(_names_unknown(table, others))
     if all(map(str.isdigit, periods.values())) and not (tags[0] in table.words or is_id(tags[0])):

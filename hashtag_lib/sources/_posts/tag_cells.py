@@ -13,7 +13,8 @@ from .._files.workspace import literal
 
 SEPARATORS = {"bar": "|", "semicolon": ";；", "comma": ",，、", "space": " \u3000"}
 AROUND_A_TAG = BLANK + ",;"
-_CELL = f"if(strlen({{@tag}}) < 5 AND {{@tag}} IN {tuple(NOTHING)}, NULL, {{@tag}})"
+_NO_TAGS = (*NOTHING, "[None]", "[none]")  # the last two as YouTube's tables have it
+_CELL = f"if(strlen({{@tag}}) < 7 AND {{@tag}} IN {_NO_TAGS}, NULL, {{@tag}})"
 _LIST = r"(?s)(c\(|[\[{]).*[\])}]|\(.*,.*\)|character\(0\)"  # in Python, JSON, R or SQL
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _KEYS = ("tag", "text", "name", "hashtag", "hashtag_name")  # of a tag, in a list of records
@@ -27,7 +28,7 @@ class TagCells(NamedTuple):
 
 def look_at_tags(table: Table, field: str) -> TagCells:
     """How the cells of `field` are written, from the first ones."""
-    cells = [cell for cell in table.fields.get(field, []) if cell not in NOTHING]
+    cells = [cell for cell in table.fields.get(field, []) if cell not in _NO_TAGS]
     chosen = table.workspace.options.split
     if "[*]" in field:
         return TagCells(field, "{@tag}", True)
@@ -70,7 +71,7 @@ def _list(field: str, lists: list[str]) -> TagCells:
 def _separator(table: Table, field: str, cells: list[str]) -> str:
     """A column named for several tags is split. With two kinds of mark, or another name, ask."""
     name, whole = plain(field), set(cells)
-    seen = {}  # each separator that may be meant, with a cell that has it
+    seen: dict[str, str] = {}  # each separator that may be meant, with a cell that has it
     for separator, marks in SEPARATORS.items():
         split = [cell for cell in cells if any(mark in cell for mark in marks)]
         pieces = (piece.strip() for cell in split for piece in re.split(f"[{marks}]", cell))
