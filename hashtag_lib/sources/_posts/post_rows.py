@@ -25,10 +25,11 @@ from .._periods.times import ZONE_ADVICE, has_unclear_zone, read_times
 from ..hashtags import GRAMMARS
 from .post_layout import BEIJING, PostLayout
 from .scanning import OTHER, RUN_ON, quick_time, scan
-from .tag_cells import AROUND_A_TAG, read_tag
+from .tag_cells import read_tag
 
 MANY_POSTS = 100
 NO_TIME = np.iinfo(np.int64).min  # NaT
+_PLAIN_NAME = "[0-9A-Za-z_一-鿿]*"  # which needs no trimming or normalising, and so no Python loop
 
 
 @dataclass
@@ -89,6 +90,7 @@ class _TableRows:
         self.tags = self.workspace.background.submit(_series, layout, spans)
         self.arrays = {name: np.concatenate(chunks.pop(name)) for name in list(chunks)}
         self.label, self.labels = _codes(labels)
+        pa.default_memory_pool().release_unused()
         self._read_times(offset)
         self.cut = [at for at, file in enumerate(self.table.files) if self._is_cut(at, file)]
         self._check_losses()
@@ -188,29 +190,30 @@ class _TableRows:
 
 def _series(layout: PostLayout, spans: list[pa.DictionaryArray]) -> pd.Categorical:
     which, distinct = _codes(spans)
-    series, names = pd.factorize(pd.array(_names(layout, distinct), "string[pyarrow]"), sort=True)
-    return pd.Categorical.from_codes(series.astype(np.int32)[which], pd.Index(names, dtype=str))
+    series, names = _names(layout, pd.Series(distinct)).factorize(sort=True)
+    return pd.Categorical.from_codes(series.astype(np.int32)[which], names, validate=False)
 
 
-def _names(layout: PostLayout, spans: pd.Index) -> list[str | None]:
-    """The series that each span of text, or item of a list, stands for, or None."""
+def _names(layout: PostLayout, spans: pd.Series) -> pd.Series:
+    """The series that each span of text, or item of a list, stands for, or NaN."""
     form, fold = layout.form, layout.table.workspace.options.fold_case
+    fold = layout.hashtags if fold is None else fold
     read = read_tag if form.text == "NULL" else GRAMMARS[str(form.platform)].read
-    names = spans.str.strip(AROUND_A_TAG).tolist()
-    marked = np.flatnonzero(spans.str.contains("[#＃'\"]"))
-    for at, span in zip(marked.tolist(), spans[marked].tolist(), strict=True):
-        in_text = ("#" in span or "＃" in span) and span[0] not in "'\""
-        names[at] = read(span) if in_text else read_tag(span)
     normal_form: Any = "NFKC" if layout.hashtags else "NFC"
-    names = [unicodedata.normalize(normal_form, name).strip() for name in names]
-    if fold or (fold is None and layout.hashtags):
-        return [name.casefold() or None for name in names]
-    return [name or None for name in names]
+
+    def name_of(span: str) -> str:
+        in_text = ("#" in span or "＃" in span) and span[0] not in "'\""
+        name = unicodedata.normalize(normal_form, read(span) if in_text else read_tag(span)).strip()
+        return name.casefold() if fold else name
+
+    names = spans.str.lower() if fold else spans.copy()
+    other = ~spans.str.fullmatch(_PLAIN_NAME)
+    names[other] = [name_of(span) for span in spans[other].tolist()]
+    return names.where(names != "")
 
 
 def _codes(chunks: list[pa.DictionaryArray]) -> tuple[Ints, pd.Index]:
     """Each text's position among the distinct ones, or -1, and those texts. Empties `chunks`."""
     whole = pa.chunked_array(chunks).combine_chunks()
     chunks.clear()
-    pa.default_memory_pool().release_unused()
     return np.array(whole.indices.fill_null(-1)), pd.Index(whole.dictionary.to_pandas(), dtype=str)

@@ -12,7 +12,6 @@ from .._files.table import Table
 from .._files.workspace import literal
 
 SEPARATORS = {"bar": "|", "semicolon": ";；", "comma": ",，、", "space": " \u3000"}
-AROUND_A_TAG = BLANK + ",;"
 _NO_TAGS = (*NOTHING, "[None]", "[none]")  # the last two as YouTube's tables have it
 _CELL = f"if(strlen({{@tag}}) < 7 AND {{@tag}} IN {_NO_TAGS}, NULL, {{@tag}})"
 _LIST = r"(?s)(c\(|[\[{]).*[\])}]|\(.*,.*\)|character\(0\)"  # in Python, JSON, R or SQL
@@ -48,7 +47,7 @@ def look_at_tags(table: Table, field: str) -> TagCells:
 
 def read_tag(item: str) -> str:
     """The tag in one item of a cell."""
-    item = item.strip(AROUND_A_TAG)
+    item = item.strip(BLANK + ",;")
     if item.endswith(("'", '"')):
         with suppress(ValueError, SyntaxError):
             item = str(ast.literal_eval(item))

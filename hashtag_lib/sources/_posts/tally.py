@@ -46,8 +46,7 @@ def count(layouts: Sequence[PostLayout]) -> Panel:
         authors = pd.factorize(rows.author[post])[0]
         voter, pairs = pd.factorize(authors * len(periods) + period[post])
         period_of = pairs % max(1, len(periods))
-    cells = _cells(voter, tags, period_of, periods)
-    _refuse_sizes_as_sightings(layouts[0], cells)
+    counting = workspace.background.submit(_cells, voter, tags, period_of, periods)
     fate = (rows.kind != REPOST).astype(np.int8)
     fate[post] = 2
     by_fate = np.bincount(3 * period[kept] + fate[kept], minlength=3 * len(periods)).reshape(-1, 3)
@@ -55,7 +54,8 @@ def count(layouts: Sequence[PostLayout]) -> Panel:
     unfinished = periods[
         [at for file in rows.cut for at in period[kept & (rows.file == file)][-1:]]
     ]
-    source = Source(rows=fates)
+    cells, source = counting.result(), Source(rows=fates)
+    _refuse_sizes_as_sightings(layouts[0], cells)
     return assemble(cells, by_period, step, source, floor=1, hours=hours, unfinished=unfinished)
 
 
