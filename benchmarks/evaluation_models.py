@@ -6,9 +6,8 @@ from scipy.stats import gmean
 
 import hashtag_lib as hl
 from hashtag_lib.models.backtest import backtest
-from hashtag_lib.models.breakouts import breakout_reliability
 from hashtag_lib.sources.public import NAMES
-from hashtag_lib.stats.breakouts import shortlists
+from hashtag_lib.stats.breakouts import breakout_reliability, shortlists
 from hashtag_lib.stats.holdout import split
 
 from . import harness
@@ -27,7 +26,10 @@ def windows(name):
 
 def scores(window, seed):
     test = backtest(window, HORIZON, None, seed, ["paper", "memory", "moving average"], 1000)
-    memory, cases = test.scores.loc["memory"], breakout_reliability(window, HORIZON, seed)
+    memory, cases = (
+        test.scores.loc["memory"],
+        breakout_reliability(hl.MemoryModel, window, HORIZON, seed),
+    )
     return {
         "paper": memory["relative CRPS"],
         "average": memory["CRPS"] / test.scores.loc["moving average", "CRPS"],

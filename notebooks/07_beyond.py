@@ -37,12 +37,11 @@ from hashtag_lib.findings import forecasts as forecast_words
 from hashtag_lib.findings import model as model_words
 from hashtag_lib.findings.growth_parts import three_parts
 from hashtag_lib.models.backtest import backtest
-from hashtag_lib.models.breakouts import breakout_reliability, likely_breakouts
 from hashtag_lib.models.checks import check_assumptions
 from hashtag_lib.models.forecast import position
 from hashtag_lib.plots import beyond as draw
 from hashtag_lib.plots import scorecard as draw_card
-from hashtag_lib.stats.breakouts import shortlists
+from hashtag_lib.stats.breakouts import breakout_reliability, likely_breakouts, shortlists
 from hashtag_lib.stats.growth_parts import growth_parts
 from hashtag_lib.stats.holdout import split
 from hashtag_lib.stats.scores import crps
@@ -204,7 +203,7 @@ study.table("model_comparison", test.scores[list(headings)].rename(columns=headi
 
 # %%
 _, ahead, _ = split(panel, chosen.horizon)  # the horizon, cut to what the window allows
-cases = breakout_reliability(panel, ahead, chosen.seed)
+cases = breakout_reliability(hl.MemoryModel, panel, ahead, chosen.seed)
 
 bands = ["up to 2%", "2 to 5%", "5 to 10%", "10 to 20%", "20 to 40%", "over 40%"]
 given = pd.cut(cases["chance"], [-1, 0.02, 0.05, 0.1, 0.2, 0.4, 1], labels=bands)

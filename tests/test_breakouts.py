@@ -4,8 +4,7 @@ import pytest
 
 import hashtag_lib as hl
 from hashtag_lib.findings.breakouts import outlook
-from hashtag_lib.models.breakouts import breakout_reliability, likely_breakouts
-from hashtag_lib.stats.breakouts import shortlists
+from hashtag_lib.stats.breakouts import breakout_reliability, likely_breakouts, shortlists
 from tests.panels import without_dynamics
 
 
@@ -26,7 +25,7 @@ def test_a_breakout_is_relative_to_the_series():
 
 @pytest.mark.parametrize("n_series", [800, 6000])
 def test_breakouts_come_as_often_as_expected(n_series):
-    cases = breakout_reliability(bursting(n_series))
+    cases = breakout_reliability(hl.MemoryModel, bursting(n_series))
     assert cases["broke out"].sum() > 100
     assert cases["chance"].sum() == pytest.approx(cases["broke out"].sum(), rel=0.2)
     listed, hits = shortlists(cases).loc["memory model"]
@@ -37,7 +36,8 @@ def test_the_periods_forecast_reach_no_chance():
     sizes = bursting(200).matrix()
     changed = np.c_[sizes[:, :22], 1000 + sizes[:, 22:]]
     first, second = (
-        breakout_reliability(hl.Panel.from_matrix(s, floor=1)) for s in (sizes, changed)
+        breakout_reliability(hl.MemoryModel, hl.Panel.from_matrix(s, floor=1))
+        for s in (sizes, changed)
     )
     assert first["chance"].equals(second["chance"])
     assert second.loc["21", "broke out"].all()
@@ -69,11 +69,13 @@ def test_large_chances_that_fail_are_named_even_if_the_total_is_right():
 
 
 def test_plain_noise_is_not_expected_to_break_out_too_often():
-    cases = pd.concat(breakout_reliability(without_dynamics(s, 8000, floor=10)) for s in range(3))
+    cases = pd.concat(
+        breakout_reliability(hl.MemoryModel, without_dynamics(s, 8000, floor=10)) for s in range(3)
+    )
     assert cases["chance"].sum() == pytest.approx(cases["broke out"].sum(), rel=0.33)
 
 
 @pytest.mark.parametrize("name", ["twitter-covid", "twitter-covid-autumn"])
 def test_breakouts_on_twitter_come_about_as_often_as_expected(real, name):
-    cases = breakout_reliability(real(name))
+    cases = breakout_reliability(hl.MemoryModel, real(name))
     assert 0.75 <= cases["chance"].sum() / cases["broke out"].sum() <= 1.33

@@ -61,6 +61,7 @@ class States(NamedTuple):
     presence: Logs  # the slow average of being present
     present: Flags
     height: Logs  # the level above silence, on a scale that gives most room to small sizes
+    swing: Logs  # how far it may be expected to move; silence hides its scatter, so it adds
 
     @classmethod
     def of(cls, past: Past, recall: int = RECALL) -> "States":
@@ -73,7 +74,8 @@ class States(NamedTuple):
         level, fast = _average(logs, SLOW), _average(logs, FAST)
         lead = np.column_stack([fast - level, logs[:, -1] - fast])
         scatter = _average(np.abs(np.diff(logs)), SLOW) + LEAST_SCATTER
-        return cls(level, lead, scatter, presence, present[:, -1], height)
+        swing = scatter + 2 * (1 - presence)
+        return cls(level, lead, scatter, presence, present[:, -1], height, swing)
 
     def where(self, chosen: Flags | Ints) -> "States":
         return States._make(column[chosen] for column in self)
@@ -83,11 +85,6 @@ class States(NamedTuple):
         trend, scatter = self.lead[:, 0], np.log(self.scatter)
         points = np.column_stack([self.height, trend, scatter, self.presence, self.present])
         return points * WEIGHTS + rng.normal(0, BLUR, points.shape)
-
-    @property
-    def swing(self) -> Logs:
-        """How far the series may be expected to move. Silence hides its scatter, so it adds."""
-        return self.scatter + 2 * (1 - self.presence)
 
 
 @dataclass(frozen=True, eq=False)
