@@ -67,6 +67,18 @@ def results():
     return Results(window, asdict(Parameters()), {"hashtag-study": "9.9"}, sections)
 
 
+@pytest.mark.parametrize(("verdict", "warned"), [("partly", True), ("no", False)])
+def test_a_model_that_holds_in_part_is_shown_with_its_failed_long_run(results, verdict, warned):
+    skipped = {"kind": "skipped", "text": "No search."}
+    records = [finding("fit"), finding("model") | {"verdict": verdict}, skipped]
+    last = Section("07_model", "", Outcome("done", "", records, {}), {})
+    answer = "\n".join(report(replace(results, sections=[*results.sections[:-1], last]))[1])
+    assert ("The long run: Claim on fit." in answer) == warned
+    assert "No search." not in answer
+    alone = "\n".join(report(replace(results, sections=[last]))[1])
+    assert "No search." in alone
+
+
 def test_the_first_screen_and_the_terminal_give_the_same_answer_with_its_caution(results):
     files, lines = report(results)
     first_screen = files["report.html"].decode().split("<main>")[0]

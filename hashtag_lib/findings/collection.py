@@ -9,8 +9,8 @@ if TYPE_CHECKING:
     from ..panel import Panel
 
 _POPULATIONS = {
-    "persistent": "Most results are for the {persistent} that are present in every one",
-    "all": "Results are for all of them, of which {persistent} are present in every one",
+    "persistent": "Most results are for the {persistent} that are present in every period",
+    "all": "Results are for all of them, of which {persistent} are present in every period",
     "cohort": "Results are for those that are present throughout the whole input",
 }
 
@@ -20,7 +20,8 @@ def data(window: "Panel", whole: "Panel", population: str = "persistent") -> Fin
     source, words, persistent = window.source, window.source.reading, window.persistent()
     name = f"{source.title}, which is synthetic," if source.synthetic else source.title
     chosen = _POPULATIONS[population].format(persistent=f"{persistent.n_series:,}")
-    size = "" if words.size_word == "size" else f", each by its {words.size_word}"
+    size = "" if words.size_word == "size" else f" Size means {words.size_word}."
+    among = " with data, from" if window.missing.any() else ","
     cautions = [_floor(window), _left_out(window), _uneven_volume(window)]
     share = persistent.sizes.sum() / window.sizes.sum()
     if population == "persistent" and share < 0.99:
@@ -30,7 +31,7 @@ def data(window: "Panel", whole: "Panel", population: str = "persistent") -> Fin
     return Finding(
         question="What are the data?",
         claim=f"{name} follows {window.n_series:,} {words.series_word} over "
-        f"{_periods(window.n_periods, window.step)}, {window.span}{size}. {chosen}."
+        f"{_periods(window.n_periods, window.step)}{among} {window.span}.{size} {chosen}."
         + ("" if source.synthetic or not source.credit else f" Source: {source.credit}"),
         caution=" ".join(filter(None, cautions)),
         numbers={

@@ -36,7 +36,8 @@ def fit(found: GoodnessOfFit) -> Finding:
     question = "Does the paper's model rebuild the distribution of sizes?"
     model, scores = found.model, found.scores
     numbers = {"lam": model.lam, "ks": scores.ks, "tail_gap": scores.tail_gap, "fit_p": found.fit_p}
-    evidence = "fig6_simulation", "shuffled_fit"
+    search = () if model.rebirth.distances.empty else ("rebirth",)
+    evidence = "fig6_simulation", "shuffled_fit", *search, "rounding"
     if not model.process.has_stationary_law:
         claim = f"The model settles to no distribution here, because {_WHY_NO_LAW}."
         caution = "Its simulated sizes depend on where they start and on how long they run."
@@ -71,7 +72,7 @@ def size_dependence(found: GoodnessOfFit) -> Finding:
     model, scores = found.model, found.scores
     p = found.gain_p
     numbers = {"size_dependence_p": p}
-    evidence = "fig8_divisions", "table2_divisions", "shuffled_fit"
+    evidence = "fig8_divisions", "table2_divisions", "shuffled_fit", "partitions"
 
     def finding(claim: str, verdict: Verdict, test: str = "", caution: str = "") -> Finding:
         return Finding(question, claim, verdict, test, caution, numbers, evidence, "divisions")

@@ -51,7 +51,7 @@ def prediction(placebo: "Placebo") -> Finding:
         else:
             verdict = "no" if errors["shuffled"] <= errors["in order"] else "unclear"
             test += (
-                f"The true order does not beat the {against}, so the agreement is no evidence for "
+                f"The true order does not beat the {against}, so any agreement is no evidence for "
                 "the model."
             )
     elif n_compared:

@@ -21,7 +21,8 @@ _HTML = jinja2.Template(
 {% endfor %}
 </tr></thead><tbody>
 {% for row in grid.rows %}
-<tr>{% for cell in row %}{% if loop.index0 < grid.labels %}<th>{{ cell }}</th>{% else -%}
+<tr>{% for cell in row %}{% if loop.index0 < grid.labels -%}
+<th data-heading="{{ grid.headings[loop.index0] }}">{{ cell }}</th>{% else -%}
 <td class="{{ kinds[loop.index0] }}"
  data-heading="{{ grid.headings[loop.index0] }}">
 {{- cell | replace(" to ", "\xa0to\xa0") if kinds[loop.index0] == "number" else cell }}</td>
@@ -114,6 +115,8 @@ def _cell(value: Any, digits: int, heading: Any = "") -> str:
         return f"{value:,}"
     if _P_VALUE.match(str(heading)):
         return "< 0.001" if number < 0.001 else f"{number:.3f}"
+    if number == 0:
+        return "0"
     if np.isinf(number):
         return "∞" if number > 0 else "-∞"
     if abs(number) >= 1e15:

@@ -23,10 +23,14 @@ class Overview:
         answers = [by_topic[topic] for topic in TOPICS if topic in by_topic]
         cautions = [SYNTHETIC] if results.window.source.synthetic else []
         cautions += [f"{TOPICS[f['topic']]}: {f['caution']}" for f in answers if f["caution"]]
-        cautions += filter(None, map(_trouble, results.sections))
+        verdicts = {topic: found["verdict"] for topic, found in by_topic.items()}
+        if verdicts.get("fit") == "no" and verdicts.get("model") in ("yes", "partly"):
+            cautions.append(f"The long run: {by_topic['fit']['claim']}")
+        answered = {"tail", "model"} <= by_topic.keys()
+        cautions += filter(None, (_trouble(section, answered) for section in results.sections))
 
         fresh = [section for section in results.sections if not section.kept]
-        whole_study = len(fresh) == len(results.sections) and {"tail", "model"} <= by_topic.keys()
+        whole_study = len(fresh) == len(results.sections) and answered
         headlines = [found for section in fresh for found in section.outcome.findings[:1]]
         others = [] if whole_study else [found for found in headlines if found not in answers]
         return cls(answers, cautions, others)
@@ -48,9 +52,12 @@ def heading(found: Record) -> str:
     return found["question"] + word
 
 
-def _trouble(section: Section) -> str:
+def _trouble(section: Section, answered: bool) -> str:
+    """Why a notebook ended early or, if the answer lacks a part, why it left out a step."""
     outcome, name = section.outcome, f"Notebook {section.name[:2]}"
     if outcome.status != "done":
         return f"{name} {outcome.status}: {outcome.message}"
     reasons = outcome.texts("skipped")
-    return f"{name} left out what the data cannot support: {reasons[0]}" if reasons else ""
+    if answered or not reasons:
+        return ""
+    return f"{name} left out what the data cannot support: {reasons[0]}"
