@@ -11,9 +11,9 @@ files hold the paper's method in full, and are best read in this order:
     stats/exponents.py      the exponent of the tail, and in each interval (Figs 2 and 3)
     stats/laplace.py        the Laplace law of growth (Eq. 2, Fig. 4)
     stats/growth.py         growth at each size (Fig. 5)
+    stats/distribution.py   how far one distribution is from another
     models/moments.py       exponents from growth rates (Eqs 4 and 14, Fig. 7)
     models/process.py       the process and its simulation (Eq. 5, Algorithm 1)
-    models/distribution.py  how far a distribution is from the data
     models/exact_law.py     the distribution that the process settles to
     models/rebirth.py       the choice of λ (Eq. 15)
     models/growth_model.py  the model that joins these

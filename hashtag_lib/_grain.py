@@ -1,6 +1,7 @@
 """The step between possible sizes. Counts stay counts when written as shares or in thousands."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ._arrays import Floats
 
@@ -28,3 +29,8 @@ def grain_of(sizes: Floats) -> float:
 def _multiples(sizes: Floats, step: float, slack: float) -> bool:
     steps = sizes / step
     return bool(np.all(np.abs(steps - np.rint(steps)) <= slack * steps))
+
+
+def whole_units(sizes: ArrayLike, unit: float) -> Floats:
+    """The least whole number of units that reaches each size."""
+    return np.ceil(np.asarray(sizes, float) / unit - 1e-9)

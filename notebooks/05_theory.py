@@ -29,6 +29,8 @@ seed = 0
 out = None  # a folder for figures and tables
 
 # %%
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from scipy.optimize import brentq
@@ -36,11 +38,14 @@ from scipy.optimize import brentq
 import hashtag_lib as hl
 from hashtag_lib.findings import theory as words
 from hashtag_lib.models import predictions
+from hashtag_lib.models.exact_law import stationary_law
+from hashtag_lib.models.moments import moment_root
 from hashtag_lib.models.placebo import placebo
 from hashtag_lib.models.process import Process
 from hashtag_lib.plots import style
 from hashtag_lib.plots import theory as draw
 from hashtag_lib.stats.curves import cumulative
+from hashtag_lib.stats.exponents import exponent_sums
 from hashtag_lib.stats.growth import require_varied_rates
 
 study = hl.Study(globals())
@@ -278,8 +283,25 @@ study.table(
 # ## How good is Eq. 11?
 #
 # The process can be solved without Eq. 11 (notebook 6 shows how), so we can measure what the
-# approximation costs. First a made-up case, with steps as wide as the paper's. Three intervals have
-# log-normal rates whose roots are 0.2, 1.5 and 0.5, and we vary the width of the middle one.
+# approximation costs. In each interval we take evenly spaced quantiles of that exact law, which are
+# a sample without noise, and fit the exponent of Eq. 7 to them as we did to the data.
+
+
+# %%
+def eq11_error(process):
+    law = stationary_law(replace(process, unit=1))  # in the model's whole units, as its edges are
+    bounds, rows = hl.Intervals(tuple(process.edges)).bounds, []
+    for (low, high), pool in zip(bounds, process.pools, strict=True):
+        levels = np.linspace(*law.ccdf([low, high]), 20_002)[1:-1]
+        sample = hl.Panel.from_matrix(law.size_at(levels[levels > 0])[:, None], floor=low)
+        rows.append((moment_root(pool), exponent_sums(sample, low, high).value))
+    table = pd.DataFrame(rows, columns=["Eq. 14", "exact law"])
+    return table.assign(error=table["Eq. 14"] - table["exact law"])
+
+
+# %% [markdown]
+# First a made-up case, with steps as wide as the paper's. Three intervals have log-normal rates
+# whose roots are 0.2, 1.5 and 0.5, and we vary the width of the middle one.
 
 
 # %%
@@ -288,7 +310,7 @@ def middle_interval(width):
     noise = np.random.default_rng(0).normal(size=10_000)
     pools = [np.exp(s * np.r_[noise, -noise] - alpha * s**2 / 2) for alpha in (0.2, 1.5, 0.5)]
     process = Process.of([1, 100, 100 * width], pools, lam=1)
-    return predictions.approximation_error(process).iloc[1]
+    return eq11_error(process).iloc[1]
 
 
 by_width = {f"a factor of {width}": middle_interval(width) for width in (2, 4, 16, 256)}
@@ -306,7 +328,7 @@ pd.DataFrame(by_width).T.round(2)
 
 # %%
 process = hl.GrowthModel.fit(kept, intervals.edges).process
-errors = predictions.approximation_error(process).set_axis(intervals.labels)
+errors = eq11_error(process).set_axis(intervals.labels)
 
 # %%
 study.table(

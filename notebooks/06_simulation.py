@@ -37,13 +37,13 @@ import pandas as pd
 import hashtag_lib as hl
 from hashtag_lib.findings import simulation as words
 from hashtag_lib.intervals import spans_paper_scale
-from hashtag_lib.models.distribution import Distribution
 from hashtag_lib.models.exact_law import stationary_law
 from hashtag_lib.models.goodness_of_fit import against_shuffled
 from hashtag_lib.models.moments import moment_root
 from hashtag_lib.models.process import Process, require_affordable
 from hashtag_lib.plots import simulation as draw
 from hashtag_lib.stats.curves import cumulative
+from hashtag_lib.stats.distribution import Distribution
 
 study = hl.Study(globals())
 chosen = study.parameters

@@ -28,7 +28,7 @@ def test_breakouts_come_as_often_as_expected(n_series):
     cases = breakout_reliability(hl.MemoryModel, bursting(n_series))
     assert cases["broke out"].sum() > 100
     assert cases["chance"].sum() == pytest.approx(cases["broke out"].sum(), rel=0.2)
-    listed, hits = shortlists(cases).loc["memory model"]
+    listed, hits = shortlists(cases).loc["the model's chance"]
     assert hits > 0.2 * listed  # 0.30 at best
 
 

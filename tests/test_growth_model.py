@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 import hashtag_lib as hl
-from hashtag_lib.models.distribution import Distribution
 from hashtag_lib.models.process import Process
 from hashtag_lib.models.rebirth import RebirthStatus
 from hashtag_lib.plots.simulation import variants
 from hashtag_lib.stats.curves import median_curve
+from hashtag_lib.stats.distribution import Distribution
 from tests.correlated import pareto, scores
 from tests.panels import without_dynamics
 

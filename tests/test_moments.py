@@ -6,8 +6,9 @@ from scipy import stats
 from scipy.optimize import brentq
 
 import hashtag_lib as hl
+from hashtag_lib.models.exact_law import stationary_law
 from hashtag_lib.models.moments import local_exponents, moment_root
-from hashtag_lib.models.predictions import approximation_error, predicted_and_measured
+from hashtag_lib.models.predictions import predicted_and_measured
 from hashtag_lib.models.process import Process
 
 from .panels import ROOTS, from_the_model
@@ -76,7 +77,9 @@ def test_eq_11_is_harmless_in_a_wide_interval_and_not_in_a_narrow_one():
     pools = [np.exp(0.5 * normal - alpha / 8) for alpha in (0.2, 1.5, 0.2)]
 
     def error(width):
-        return approximation_error(Process.of([1, 200, 200 * width], pools, 1))["error"].iloc[1]
+        law = stationary_law(Process.of([1, 200, 200 * width], pools, 1))
+        sizes = law.size_at(np.linspace(*law.ccdf([200, 200 * width]), 20_002)[1:-1])
+        return 1.5 - hl.fit_power_law(sizes, 200, 200 * width - 1).alpha
 
     assert abs(error(1000)) < 0.1
     assert error(1.5) > 0.5

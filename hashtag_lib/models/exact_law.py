@@ -17,9 +17,9 @@ from scipy.special import gammainc
 
 from .._arrays import Floats
 from ..errors import InputError
+from ..stats.distribution import Distribution
 from ..status import Status
 from ._transitions import cells_for, rebirth_cells, too_slow_for_cells, transition_matrix
-from .distribution import Distribution
 from .moments import moment_root
 from .process import Process
 
@@ -53,7 +53,9 @@ class Chain:
     @classmethod
     def of(cls, process: Process, largest: float = 0) -> "Chain":
         if not process.has_stationary_law:
-            raise InputError("The largest series do not shrink on average: no law is stationary.")
+            raise InputError(
+                "The largest series do not shrink on average, so the model has no stationary law."
+            )
         cells = cells_for(process, largest)
         alpha = float(np.fmin(moment_root(process.pools[-1]), STEEPEST))
         q = transition_matrix(process, cells, alpha) * (1 - LEAK)

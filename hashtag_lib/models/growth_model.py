@@ -13,8 +13,8 @@ from .._arrays import Floats
 from .._seeds import Seed, whole_seed
 from ..intervals import Intervals
 from ..panel import Panel, Steps
+from ..stats.distribution import Distribution
 from ..status import Status
-from .distribution import Distribution
 from .exact_law import stationary_law
 from .forecast import Forecast, run_forward
 from .moments import local_exponents

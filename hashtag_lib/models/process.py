@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._arrays import Floats
+from .._grain import whole_units
 from .._seeds import Seed, whole_seed
 from ..errors import InputError
 from ..panel import Panel, Steps
@@ -140,11 +141,6 @@ def unit_of(panel: Panel) -> float:
     """The size of the whole unit in which a model of this panel works."""
     # Past a billion, any float looks whole, and rounding to single units is beside the point.
     return panel.grain if panel.floor < 1e9 * panel.grain else panel.floor / UNITS_AT_FLOOR
-
-
-def whole_units(sizes: ArrayLike, unit: float) -> Floats:
-    """The least whole number of units that reaches each size."""
-    return np.ceil(np.asarray(sizes, float) / unit - 1e-9)
 
 
 def require_moves(steps: Steps) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..panel import Panel
-from .distribution import Distribution
+from ..stats.distribution import Distribution
 from .exact_law import Chain
 from .process import Process
 

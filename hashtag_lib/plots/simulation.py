@@ -10,9 +10,9 @@ from matplotlib.axes import Axes
 from .._arrays import Floats
 from ..errors import InputError
 from ..intervals import Intervals
-from ..models.distribution import Distribution
 from ..models.rebirth import Rebirth
 from ..stats.curves import Curve
+from ..stats.distribution import Distribution
 from ..status import Status
 from . import style
 from .distribution import curve

@@ -131,7 +131,7 @@ def breakout_reliability(
 def shortlists(cases: pd.DataFrame) -> pd.DataFrame:
     """The breakouts among each origin's first 100 `cases`, or first tenth, by three rankings."""
     cases = cases.sample(frac=1, random_state=0)  # so that ties favour no ranking
-    scores = cases[["chance", "recent mean"]].rename(columns={"chance": "memory model"})
+    scores = cases[["chance", "recent mean"]].rename(columns={"chance": "the model's chance"})
     scores["recent mean / breakout size"] = cases["recent mean"] / cases["breakout size"]
     length = (cases["chance"].groupby("origin").transform("size") // 10).clip(1, SHORTLIST)
     listed = scores.groupby("origin").rank(method="first", ascending=False).le(length, axis=0)

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._arrays import Floats, checked_numbers
+from .._grain import whole_units
 from .._seeds import Seed, whole_seed
 from ..errors import InputError
 from ..status import Status
-from .process import whole_units
 
 TAIL_OBSERVATIONS = 100
 MAX_SAMPLE = 50_000_000
