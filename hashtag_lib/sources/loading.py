@@ -38,7 +38,7 @@ def load(
 
     start, end : the first and last period, such as "2024-03-01", "2024-03" or 1996. Default: all.
     period : "hour", "day", "week", "month", "quarter", "year", or a multiple such as "30 days".
-        Default: a table's own, and for posts a day.
+        Default: a day, or the table's own if its rows have no time of day or hold counts.
     exclude : periods to treat as missing.
     keep : periods to keep though they look part or broken, or "all".
     floor : the smallest size that would have been recorded. Smaller ones become absent.
@@ -47,8 +47,9 @@ def load(
     For rows and columns:
 
     where : the rows to keep, as a value or a list of values for each column: {"country": "NL"}.
-    tag_column : the column that names the series, or a list of columns that do so together. With
-        no column of sizes, each row counts once for each tag in its cell.
+        Text must match exactly, but 40 matches 040. A value that no row has is refused.
+    tag_column : the column that names the series, or a list of columns that do so together, as
+        in "Ash (F)". With no column of sizes, each row counts once for each tag in its cell.
     time_column : the column of times or periods.
     ignore : columns that have no role, whatever their names.
 
@@ -59,7 +60,7 @@ def load(
     duplicates : what to do with a repeated series and period: "refuse" (the default), "sum",
         "first", "last" or "max".
     totals : the series that are totals of others, which are left out, or [] if there is none.
-        Default: as their names and sums show.
+        Default: those that their names show. Any that only its sizes show stops the loading.
 
     For posts and sightings:
 
@@ -68,7 +69,8 @@ def load(
     platform : the grammar of tags in text: "weibo" (#tag#), "twitter" (#tag) or "instagram" (#tag,
         also run together, as on TikTok). Default: as the format or the text shows.
     split : what stands between the tags in a cell: "comma", "semicolon", "bar", "space" or "never".
-    reposts : True to count the original's tags at the time of each repost. Default: False.
+    reposts : True to count the original's tags at the time of each repost, where the original is
+        stored with it. Default: False.
     fold_case : whether Tea and tea are one series. Default: True for hashtags, else False.
     count : "posts" (the default), or "users" for the distinct authors in each period.
 
@@ -79,7 +81,7 @@ def load(
     dayfirst : whether 01/02/2024 is 1 February, if no other date settles it.
     decimal : "." or ",", if no size settles it.
     encoding : any Python codec. Default: UTF-8, UTF-16, GB18030 or Windows-1252, as detected.
-    sheet : the name of a workbook's sheet, if several hold tables.
+    sheet : the name of a workbook's sheet, if several are filled.
     records : the path to the records in a page of JSON, such as "result.items".
 
     Returns

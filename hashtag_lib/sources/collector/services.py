@@ -1,4 +1,13 @@
-"""How each service pages through one user's timeline, newest first."""
+"""How each service pages through one user's timeline, newest first.
+
+The services' documents do not settle these assumptions:
+
+- Timelines run from newest to oldest, but for a pinned post.
+- Mastodon's ids start with the time, if a first page's do. Paging then jumps to the window's end.
+- Weibo's `isLongText` marks a post whose text is in `longText.longTextContent`, `total_number`
+  counts all of a user's posts, and the commercial host serves them all, back from `end_time`.
+- Bluesky's HTTP 400 concerns one user.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
