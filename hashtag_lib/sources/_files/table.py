@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, compress
 from typing import Any, ClassVar
-from uuid import uuid4
 
 import numpy as np
 import pyarrow as pa
@@ -159,9 +158,8 @@ class Table:
             batches = (_melted(batch, len(melt)) for batch in batches)
         if (first := next(batches, None)) is None:
             raise InputError(f"{self.files[0].name} holds no rows of data.")
-        rows = f"rows_{uuid4().hex}"
         reader = pa.RecordBatchReader.from_batches(first.schema, chain([first], batches))
-        self.workspace.db.register(rows, reader)
+        self.workspace.db.register("the_rows", reader)
         cells = {}
         for field, (at, path) in located.items():
             nested = pa.types.is_nested(first.schema.field(f"c{at}").type)
@@ -171,7 +169,7 @@ class Table:
                 cells[field] = inside(f"try_cast(c{at} AS JSON)", path)
             else:
                 cells[field] = f"nullif(c{at}, '')"
-        return rows, cells
+        return "the_rows", cells
 
     @staticmethod
     def name_sql(cells: Sequence[str]) -> str:
@@ -205,6 +203,7 @@ class Table:
 
     def stream(self, query: str) -> Iterator[pa.RecordBatch]:
         yield from self.workspace.db.sql(query).to_arrow_reader(BATCH_ROWS)
+        self.workspace.db.unregister("the_rows")  # or Arrow would keep all that it has read ahead
 
     def _batches(self, positions: Sequence[int]) -> Iterator[pa.RecordBatch]:
         try:

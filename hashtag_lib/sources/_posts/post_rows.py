@@ -29,7 +29,8 @@ from .tag_cells import read_tag
 
 MANY_POSTS = 100
 NO_TIME = np.iinfo(np.int64).min  # NaT
-_PLAIN_NAME = "[0-9A-Za-z_一-鿿]*"  # which needs no trimming or normalising, and so no Python loop
+# Every grammar takes such a name as it is, and it needs no normalising, and so no Python loop.
+_PLAIN_NAME = "[A-Za-z一-鿿][0-9A-Za-z_一-鿿]*"
 
 
 @dataclass
@@ -206,8 +207,9 @@ def _names(layout: PostLayout, spans: pd.Series) -> pd.Series:
         name = unicodedata.normalize(normal_form, read(span) if in_text else read_tag(span)).strip()
         return name.casefold() if fold else name
 
-    names = spans.str.lower() if fold else spans.copy()
-    other = ~spans.str.fullmatch(_PLAIN_NAME)
+    closed = form.platform == "weibo" and form.text != "NULL"
+    other = ~spans.str.fullmatch(f"#{_PLAIN_NAME}#" if closed else f"#?{_PLAIN_NAME}")
+    names = (spans.str.lower() if fold else spans).str.strip("#")
     names[other] = [name_of(span) for span in spans[other].tolist()]
     return names.where(names != "")
 
