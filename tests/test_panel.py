@@ -39,9 +39,9 @@ def test_census_by_hand():
     assert list(periods["usable"]) == [True, False, True]
     assert list(periods["volume"].dropna()) == [23, 42]
     assert census.kept_by_size(panel)["percent"].to_dict() == {
-        "[1, 4)": 50,
-        "[4, 16)": 0,
-        "[16, 64)": 100,
+        "1 to 4": 50,
+        "4 to 16": 0,
+        "16 to 64": 100,
     }
     assert census.largest_lost(panel)["total size"].to_dict() == {"c": 9, "b": 2}
     assert census.accounts(panel)["rows"].to_dict() == {"read": 6, "counted": 6}

@@ -94,7 +94,7 @@ def test_the_model_partly_holds_if_it_moves_rightly_but_misses_silence_and_the_s
     sizes = from_the_model(0, 2000).matrix()
     sizes[:, 15:] *= 2 * (RNG(0).random((2000, 14)) > 0.03)
     found = words.holds(hl.scorecard(hl.Panel.from_matrix(sizes, floor=1), [hl.GrowthModel]))
-    assert found.verdict == "partly" and "silent periods" in found.claim
+    assert found.verdict == "partly" and "series that drop out" in found.claim
     assert "halves differ" in found.caution
 
 

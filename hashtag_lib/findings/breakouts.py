@@ -31,8 +31,8 @@ def outlook(likely: pd.DataFrame, past: pd.DataFrame, horizon: int) -> Finding:
         lists = shortlists(past)
         hits, listed = lists["broke out"], lists["listed"].iloc[0]
         test += (
-            f" Of its {listed:,} first choices {hits['memory model']:,} broke out, against "
-            f"{hits.drop('memory model').max():,} for the better of two rankings by recent mean."
+            f" Of its {listed:,} first choices {hits.iloc[0]:,} broke out, against "
+            f"{hits.iloc[1:].max():,} for the better of two rankings by recent mean."
         )
         caution = _miss(past, "chances") or _miss(past[past["chance"] > 0.1], "larger chances")
         caution = caution or "It knows of no coming event."
@@ -44,7 +44,7 @@ def outlook(likely: pd.DataFrame, past: pd.DataFrame, horizon: int) -> Finding:
         test=test,
         caution=caution,
         numbers=numbers,
-        evidence=("likely_breakouts", "breakout_reliability", "breakout_rankings"),
+        evidence=("likely_breakouts", "breakout_reliability", "breakout_rankings", "forecast"),
     )
 
 

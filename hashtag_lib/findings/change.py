@@ -173,10 +173,11 @@ def whole_period(history: History, topic: str = "change") -> Finding:
         f"{clearest.tail.before:.2f} for {_span(earlier)} and {clearest.tail.after:.2f} for "
         f"{_span(later)}, which has {_ratio(clearest.volume_ratio)} times the volume"
     )
-    parts = "Its halves were" if len(stretches) == 2 else f"Its {len(stretches)} equal parts were"
+    parts = "Its halves" if len(stretches) == 2 else f"Its {len(stretches)} parts"
     allowing = f", allowing for {tests} comparisons" if tests > 1 else ""
     test = (
-        f"{parts} compared, counting all series, with volume divided out "
+        f"{parts} were compared, with volume divided out and counting all series, so these values "
+        "can differ from the headline's "
         f"({p_text(history.p)}{allowing})."
     )
     if history.changed:
@@ -190,7 +191,8 @@ def whole_period(history: History, topic: str = "change") -> Finding:
             caution += " The clearest of several changes tends to be overstated."
     else:
         claim = (
-            f"{span} the tail exponent shows no clear change. At the two extremes it is {values}."
+            f"{span} the tail exponent shows no clear change. In the two parts that differ most, "
+            f"it is {values}."
         )
         missed = np.median([detectable(c.tail.change, tests) for c in history.comparisons])
         caution = f"A change under about {_rough(missed)}, or a brief one, could well be missed."

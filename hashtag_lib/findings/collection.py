@@ -25,7 +25,9 @@ def data(window: "Panel", whole: "Panel", population: str = "persistent") -> Fin
     cautions = [_floor(window), _left_out(window), _uneven_volume(window)]
     share = persistent.sizes.sum() / window.sizes.sum()
     if population == "persistent" and share < 0.99:
-        cautions.append(f"The {words.series_word} left out hold {1 - share:.0%} of the total.")
+        cautions.append(
+            f"The {words.series_word} that miss a period hold {1 - share:.0%} of the total."
+        )
     if {whole.label(0), whole.label(-1)} - {*window.labels, *window.left_out}:
         cautions.append(f"This is a window of a longer input, which runs from {whole.span}.")
     return Finding(
@@ -75,7 +77,7 @@ def _floor(window: "Panel") -> str:
         return f"The smallest size is {window.sizes.min():,.6g}."
     if recorded is not None and recorded.floor is not None:
         return f"Sizes below {floor} (the floor, as given) count as absent, not as zero."
-    return f"Sizes below {floor} (the floor) are not recorded in every period, and count as absent."
+    return f"Some periods record no size below {floor} (the floor), so such sizes count as absent."
 
 
 def _uneven_volume(window: "Panel") -> str:
@@ -84,7 +86,7 @@ def _uneven_volume(window: "Panel") -> str:
         return ""
     return (
         f"The largest period's total is {totals.max() / totals.min():,.1f} times the smallest's, "
-        "and the paper's model assumes a steady one."
+        "and the paper's model assumes a constant total."
     )
 
 

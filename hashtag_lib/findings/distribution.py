@@ -34,9 +34,9 @@ def tail(
     """The headline exponent of the series `counted`, with the test of the power law."""
     series = counted.source.reading.series_word
     rank = fit.n_tail / counted.n_periods
-    scope = f"For the {round(rank, -1 if rank > 50 else 0):,.0f} or so largest {series}"
+    scope = f"For a period's {round(rank, -1 if rank > 50 else 0):,.0f} or so largest {series}"
     if counted.n_series > kept.n_series:
-        scope += f" of all {counted.n_series:,}"
+        scope += f", among all {counted.n_series:,}"
     scope = f"From size {_size(xmin)} up" if xmin else f"{scope} (from size {_size(fit.xmin)} up)"
     verdict, test, caution = _tested(p)
     better = rivals[rivals["favours"] == "rival"]
@@ -47,9 +47,9 @@ def tail(
     if not alpha.reliable:
         caution += f" α rests on {alpha.series:,} series, too few to trust."
     return Finding(
-        "How heavy is the tail, and does a power law fit it?",
-        f"{scope}, the tail exponent is α = {alpha.text()}: the share of series that reach a "
-        "size x falls as x to the power −α.",
+        "Does a power law fit the tail, and with what exponent?",
+        f"{scope}, the tail exponent is α = {alpha.text()}. On a power law, the share of series "
+        "that reach a size x falls as x to the power −α.",
         verdict,
         test,
         caution.strip(),
@@ -168,10 +168,11 @@ def goodness_of_fit(p: PValue) -> str:
 def _tested(p: PValue) -> tuple[Verdict, str, str]:
     """The verdict on a power law, its test and its caution."""
     if p < FIT_LEVEL:
-        test = f"A power law does not fit: a test rejects it at the 10% level ({p_text(p)})."
-        return "no", test, "With no power law, α is only an average slope from that start."
+        how = "" if p < LEVEL else "narrowly "
+        test = f"A power law does not fit: a test at the 10% level {how}rejects it ({p_text(p)})."
+        return "no", test, "With no power law, α is only an average slope over those sizes."
     test = f"A test does not reject the power law ({p_text(p)})."
-    rests = f"The test takes one size from each series, {p.tested.n_tail:,.0f} in the tail"
+    rests = f"The test rests on {p.tested.n_tail:,.0f} sizes, each from a different series"
     if p.tested.status != Status.OK:
         return "unclear", test, f"{rests}, too few to reject much."
     return "yes", test, f"{rests}, and may pass other laws too, such as a log-normal."

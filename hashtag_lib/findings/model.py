@@ -28,21 +28,21 @@ GROUPS = {
     "size dependence": "how growth depends on size",
     "memory": "how long a change lasts",
     "turnover": "turnover at the top",
-    "silence": "silent periods",
+    "silence": "series that drop out",
     "your own": "your own facts",
 }
 # The misses that are easiest to picture, in the order in which one is chosen.
 EXAMPLES = {
     "turnover over the long lag": (
-        "Over {lag} periods it replaces {model:.0%} of the largest tenth of series, where the data "
-        "replace {data:.0%}."
+        "In the model, {model:.0%} of the largest tenth of series have left it {lag} periods "
+        "later; in the data, {data:.0%}."
     ),
     "σ over the long lag": (
         "Over {lag} periods its series move {ratio:.1f} times as far as the data's."
     ),
     "regular series ever silent": (
-        "Of the series seen most regularly, {data:.0%} later fall silent, and {model:.0%} in the "
-        "model."
+        "Of the series most often present in the first half, {data:.0%} miss a later period, and "
+        "{model:.0%} in the model."
     ),
 }
 
@@ -61,7 +61,7 @@ def verdict(card: "Scorecard", name: str = "paper") -> Verdict:
 def holds(card: "Scorecard", name: str = "paper") -> Finding:
     """Whether the paper's model, which the card calls `name`, holds on these data."""
     answer, got, n_facts = verdict(card, name), card.passed.sum(), len(card.table)
-    score = f"it reproduces {got[name]} of {n_facts} statistics, or facts, of the second"
+    score = f"it matches {got[name]} of {n_facts} statistics, or facts, of the second"
     claim = f"{OPENINGS[answer]} Fitted to the first half of the periods, {score}."
     if not card.status.reliable:
         claim = (
@@ -74,10 +74,12 @@ def holds(card: "Scorecard", name: str = "paper") -> Finding:
         claim += f" {_misses(card, name)}"
 
     test = (
-        f"The data's own first half gets {got['other half']} of {n_facts} facts, and the data with "
-        f"their periods shuffled get {got['shuffled']}, which the model "
-        f"{'beats' if got[name] > got['shuffled'] else 'does not beat'}."
+        f"To count, it must beat the same data with their periods shuffled, which match "
+        f"{got['shuffled']}, and it {'does' if got[name] > got['shuffled'] else 'does not'}. "
+        f"Simply reusing the first half's values matches {got['other half']}."
     )
+    for other in card.table.columns[2:].drop(name):
+        test += f" The {other} model matches {got[other]}."
     caution = ""
     if (card.shares[["other half", *card.table.columns[2:]]] < NEARLY_ALL).all():
         caution = "The two halves differ, so some misses may come from a change in the data."

@@ -66,7 +66,7 @@ def prediction(placebo: "Placebo") -> Finding:
         "eq14_error_shuffled": errors["shuffled"],
         "eq14_p": placebo.p,
     }
-    evidence = ("fig7_theory", "table1_exponents", "placebo")
+    evidence = ("fig7_theory", "table1_exponents", "placebo", "eq11_error")
     return Finding(QUESTION, claim, verdict, test, caution, numbers, evidence, "eq14")
 
 

@@ -45,7 +45,7 @@ def kept_by_size(panel: Panel) -> pd.DataFrame:
     bins = np.floor(np.log2(np.maximum(mean / panel.floor, 1)) / 2)
     table = pd.Series(present == panel.n_periods).groupby(bins).agg(series="size", kept="sum")
     edges = panel.floor * 4**table.index
-    table.index = pd.Index([f"[{_plain(e)}, {_plain(4 * e)})" for e in edges], name="mean size")
+    table.index = pd.Index([f"{_plain(e)} to {_plain(4 * e)}" for e in edges], name="mean size")
     return table.assign(percent=100 * table["kept"] / table["series"])
 
 

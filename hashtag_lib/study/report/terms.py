@@ -18,6 +18,11 @@ TERMS = [
         r"\bfloor\b",
         "the smallest size that every period records. Below it, a series counts as absent.",
     ),
+    (
+        "Memory model",
+        r"memory model",
+        "our alternative, in which each series goes on as like ones did before.",
+    ),
     ("Volume", r"\bvolume", "how much is counted in a period, over all series."),
     (
         "Shuffled",
