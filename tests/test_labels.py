@@ -4,7 +4,6 @@ import pandas as pd
 import pytest
 
 import hashtag_lib as hl
-from hashtag_lib.sources._periods.file_names import periods_in_names
 
 from .test_reading_cases import offered
 
@@ -108,7 +107,6 @@ def test_counts_are_moved_only_from_a_clear_zone():
         (["2024Q1_release_2024-05", "2024Q2_release_2024-08"], "2024-01-01", "quarter"),
         (["12-2023", "01-2024"], "2023-12-01", "month"),
         (["day1_top100", "day2_top99"], "1", "period"),
-        (["2019_global2000", "2020_global2000"], "2019", "year"),
         (["top10_2019", "top10_2020"], "2019", "year"),
         (["market_2019", "market_2020"], "2019", "year"),
     ],
@@ -137,10 +135,8 @@ def test_weeks_that_are_not_isos():
     assert hl.load(apart, time_column="week").labels == ["0", "1"]
 
 
-def test_the_parts_of_one_year_are_not_periods(tmp_path):
-    names = ["2024_part1.csv", "2024_part2.csv"]
-    assert periods_in_names(names) == ["2024", "2024"]
-    for name in names:
-        (tmp_path / name).write_text("tag,count\na,1\n")
-    with pytest.raises(hl.InputError, match="period '2024' was read from the file's name"):
-        hl.load(tmp_path)
+@pytest.mark.parametrize("name", ["2000_part{n}.csv", "199{n}_global2000.csv"])
+def test_files_whose_names_give_one_period_stop(saved, name):
+    paths = [saved(name.format(n=n), "tag,count\na,1\n") for n in (1, 2)]
+    with pytest.raises(hl.InputError, match="period '2000' was read from the file's name"):
+        hl.load(paths)

@@ -63,6 +63,9 @@ def test_files_cut_within_a_count_a_header_or_a_gzip_stream(tmp_path):
     save_days(tmp_path, daily(8, 300), ["tag", "n"])
     content = (tmp_path / "2021-03-02.csv").read_bytes()
     (tmp_path / "2021-03-02.csv").write_bytes(content[: content.index(b"tag150,") + 8])
+    with pytest.raises(hl.InputError, match=r"02\.csv is short and alone lacks"):
+        hl.load(tmp_path)
+    (tmp_path / "2021-03-02.csv").unlink()
     (tmp_path / "2021-03-03.csv").write_bytes(b"ta")
     (tmp_path / "2021-03-04.csv").write_bytes(b"")
     (tmp_path / "2021-03-05.csv").unlink()

@@ -5,7 +5,7 @@ import pytest
 
 import hashtag_lib as hl
 from hashtag_lib.sources._files.workspace import Workspace
-from hashtag_lib.sources._periods.file_names import periods_in_names
+from hashtag_lib.sources._periods.file_names import period_in_name
 from hashtag_lib.sources._periods.times import read_times
 from hashtag_lib.sources.options import ReadOptions
 
@@ -136,4 +136,4 @@ def test_periods_in_file_names():
         "run3/day12.csv": "12",
         "counts.csv": "",
     }
-    assert {name: periods_in_names([name])[0] for name in names} == names
+    assert {name: period_in_name(name) for name in names} == names

@@ -8,7 +8,7 @@ from ...errors import InputError
 from ...reading import UNUSED, TableReading, listed
 from .._files.column_names import NAMES, is_id, plain
 from .._files.table import Table
-from .._periods.file_names import dated_name, periods_in_names
+from .._periods.file_names import dated_name, period_in_name
 from .._periods.period_labels import read_periods
 from .._periods.time_columns import TimeColumns, holds_years, with_parts
 
@@ -70,7 +70,7 @@ def look(table: Table) -> CountLayout:
 
 
 def _time_column(table: Table) -> str | None:
-    named = set(periods_in_names([file.name for file in table.files]))
+    named = {period_in_name(file.name) for file in table.files}
     if (time := table.find("time")) is not None or len(named) > 1:
         return time
     ends = dict.fromkeys([*range(len(table.columns))[:20], len(table.columns) - 1])
@@ -107,7 +107,7 @@ def _long(table: Table, time: str | None) -> CountLayout:
         tags = _only_names(table, others)
     if not tags:
         raise InputError(_names_unknown(table, others))
-    if time is None and not all(periods_in_names([dated_name(file) for file in table.files])):
+    if time is None and not all(period_in_name(dated_name(file)) for file in table.files):
         raise InputError(
             f"No period was found, in a column or the file's name: {table.described}. "
             "Set time_column, or put a date like 2024-01-31 in each file's name."

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from statistics import median
 
+from ...errors import InputError
 from .._files.table import Row
 from .._files.text_tables import split
 from .._files.workspace import File
@@ -24,14 +25,17 @@ def trim_cut_files(layouts: Sequence[CountLayout]) -> Iterator[tuple[File, bool]
         *whole, broken = (tail + b".").splitlines()[-3:]
         text = b"\n".join([*whole, broken[:-1] or b" "]).decode(errors="replace")
         *rows, last = split(io.StringIO(text), layout.table.separator)
-        # Where the other files end their last line, a small one that does not is cut.
-        odd_one = sizes[file] + 500 < 0.8 * usual
-        if rows and (odd_one or file.broken or _stops_short(layout, rows[-1], last)):
+        if rows and (file.broken or _stops_short(layout, rows[-1], last)):
             whole_lines = file.path.read_bytes()[: sizes[file] - len(broken) + 1]
             layout.table.workspace.rewrite(file, whole_lines)
             at = [layout.table.columns.index(name) for name in layout.time]
             periods = {tuple(row[i] for i in at if i < len(row)) for row in rows}
             yield file, not layout.labels and len(periods) == 1
+        elif rows and sizes[file] + 500 < 0.8 * usual:
+            raise InputError(
+                f"{file.name} is short and alone lacks its last line end, so it may be cut off. If "
+                "it is whole, add one. If not, move it away, and its period will be missing."
+            )
 
 
 def _stops_short(layout: CountLayout, before: Row, last: Row) -> bool:

@@ -42,20 +42,18 @@ def dated_name(file: File) -> str:
     return "/".join([*reversed(dated), file.name])
 
 
-def periods_in_names(names: Sequence[str]) -> list[str]:
-    """The last date in each file's name or folders; else a year, or a number; else ""."""
-    found = [_readings(name) for name in names]
-    # What ends every name, as in 2019_global2000, is no period if an earlier number varies.
-    if all(len(each) > 1 and each[-1].isdigit() for each in found):
-        for at in range(-1, -min(map(len, found), default=0) - 1, -1):
-            if len({each[at] for each in found}) > 1:
-                return [each[at] for each in found]
-    return [each[-1] for each in found]
+def period_in_name(name: str) -> str:
+    """The last date in a file's name or folders; else a year, or a number; else ""."""
+    stem = re.sub(r"(\.[A-Za-z]+|\.bz2)+$", "", name)
+    for pattern, spelling in _IN_NAMES if re.search(r"\d", stem) else []:
+        if found := list(re.finditer(rf"(?<!\d){pattern}(?!\d)", stem)):
+            return found[-1].expand(spelling)
+    return ""
 
 
 def periods_of_files(files: Sequence[File], period: str | None) -> list[str]:
     """With one file a year, the 2 of survey_w2_2020 may be a week or a wave: `period` must say."""
-    periods = periods_in_names([dated_name(file) for file in files])
+    periods = [period_in_name(dated_name(file)) for file in files]
     years = [found[0] for each in periods if (found := re.search(YEAR, each))]
     in_two_parts = any(len(re.split(r"\W", each)) == 2 for each in periods)
     if not (len(set(years)) == len(files) > 2 and in_two_parts):
@@ -66,11 +64,3 @@ def periods_of_files(files: Sequence[File], period: str | None) -> list[str]:
             'years are the periods, set period="year". If not, set it to the files\' own length.'
         )
     return years if period == "year" else periods
-
-
-def _readings(name: str) -> list[str]:
-    stem = re.sub(r"(\.[A-Za-z]+|\.bz2)+$", "", name)
-    for pattern, spelling in _IN_NAMES if re.search(r"\d", stem) else []:
-        if found := list(re.finditer(rf"(?<!\d){pattern}(?!\d)", stem)):
-            return [match.expand(spelling) for match in found]
-    return [""]
