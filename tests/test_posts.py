@@ -474,6 +474,12 @@ def test_copies_that_are_spaced_otherwise_still_merge(old, new):
     assert fates(hl.load(posts, platform="weibo")) == {"counted": 20, "duplicate": 20}
 
 
+def test_a_space_after_each_comma_hides_no_repost(saved):
+    rows = ["a #tea, original", "a #tea, retweet", "RT @a: #tea, "]
+    content = "time, text, tweet_type\n" + "".join(f"2024-03-01, {row}\n" for row in rows)
+    assert fates(hl.load(saved("posts.csv", content))) == {"counted": 1, "repost": 2}
+
+
 def test_the_ways_to_say_no_repost():
     flags = ["NA", "None", "NULL", "F", "N", "FALSCH", "FAUX", "否", "WAHR", "T", "4600000001"]
     posts = pd.DataFrame({"time": "2024-03-01", "text": "a #b c", "is_retweet": flags})

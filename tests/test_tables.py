@@ -56,6 +56,7 @@ SAVED = {
     "long": text(),
     "row per tag": text(WIDE),
     "row per day": text(WIDE.T),
+    "row per day, with remarks": text(WIDE.T.assign(Remarks="dry")),
     "blank corner": text(WIDE.rename_axis(None)),
     "blank corner, row per day": text(WIDE.T.rename_axis(None)),
     "blank for zero": text(WIDE.astype(object).replace(0, "")),
@@ -357,9 +358,7 @@ def test_text_in_a_series_is_refused(load):
 
 @pytest.mark.parametrize("series", [["rain", "fog"], ["count", "fog"], ["count", "item", "fog"]])
 def test_words_beside_a_row_per_period_have_two_readings(series):
-    table = pd.DataFrame(
-        {"year": [2020, 2021], "remark": ["dry", "wet"]} | dict.fromkeys(series, 3)
-    )
+    table = pd.DataFrame({"year": [2020, 2021], "sky": ["dry", "wet"]} | dict.fromkeys(series, 3))
     assert {"wide": True} in offered(table)
     assert set(hl.load(table, wide=True).names) == set(series)
 

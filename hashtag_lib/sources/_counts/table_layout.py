@@ -23,6 +23,7 @@ _ABOUT_A_ROW = re.compile(
     r"(sample|subject|patient|participant|site|plot)|year|month|day|week(day)?|dayofweek"
     r"|label|numotus"
 )
+_REMARKS = re.compile("(remark|note|comment)s?|备注")
 _LINEAGE = ("taxonomy", "consensuslineage")
 MANY_NUMBERS = 20  # columns, more than a long table has
 _WIDE = "If each column of numbers is a series, set wide=True."
@@ -179,7 +180,9 @@ def _row_per_period(table: Table, time: str | None) -> CountLayout | None:
         return None
     parts = with_parts(table, time)
     spare = [at for at in _spare(table, *parts) if columns[at] not in table.where]
-    series = [at for at in spare if not re.search("(?i)[ _]id$", columns[at])]
+    remarks = {name for name in table.words if _REMARKS.fullmatch(plain(name))}
+    series = [at for at in spare if columns[at] not in remarks]
+    series = [at for at in series if not re.search("(?i)[ _]id$", columns[at])]
     for end in (0, -1):
         while series and _describes_row(columns[series[end]], options.wide):
             series.pop(end)

@@ -141,10 +141,11 @@ def _restored(layout: PostLayout, field: str, cell: str) -> str:
             cell = f"if(regexp_matches({cell}, {literal(shows)}), {sql.replace('@', cell)}, {cell})"
     if table.separator and field == table.columns[0]:  # each appended run starts with a BOM
         cell = f"if(prefix({cell}, chr(65279)), {cell}[2:], {cell})"
-    # Excel saves a post that starts with @ or = as #NAME?, which is no hashtag.
     if table.typed or field in (layout.roles.get("id"), layout.roles.get("time")):
         return cell
-    return f"if(strlen({cell}) < 8 AND {cell} IN {tuple(ERRORS)}, NULL, {cell})"
+    # A space may follow each separator. Excel saves a post that starts with @ or = as #NAME?.
+    return f"""CASE WHEN prefix({cell}, ' ') THEN nullif(ltrim({cell}, ' '), '')
+        WHEN strlen({cell}) < 8 AND {cell} IN {tuple(ERRORS)} THEN NULL ELSE {cell} END"""
 
 
 def _is_id(text: str) -> str:
