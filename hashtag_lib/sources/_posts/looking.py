@@ -150,7 +150,9 @@ def _has_words(table: Table, field: str) -> bool:
 def _votes(layout: PostLayout, file: int) -> Counter[str]:
     """How many of a file's first posts write #tag#, #tag, and #tag#tag."""
     votes: Counter[str] = Counter()
-    table = replace(layout.table, files=(layout.table.files[file],))
+    table = layout.table
+    if len(table.files) > 1:  # a copy takes its sample afresh
+        table = replace(table, files=(table.files[file],))
     for text in texts_with_tags(replace(layout, table=table)) if table.sample[0] else []:
         open_tags = TWITTER.extract(text)
         # In "#one, #two" the second # opens a tag, though it also completes a pair.
