@@ -133,8 +133,8 @@ def open_text(workspace: Workspace, file: File) -> TextTable | None:
     rows, at = heads[separator], headers[separator][1]
     if any(map(_EUROSTAT.search, rows[at])):
         # One cell holds several columns, such as the unit, the sex and the country.
-        lines = file.path.read_text("utf-8-sig", "replace").split("\n")
-        text = "\n".join("\t".join(map(_apart, row)) for row in split(lines, separator))
+        cell, text = rf'"[^"]*"|[^{separator}\n]+', file.path.read_text("utf-8-sig", "replace")
+        text = re.sub(cell, lambda found: _apart(found[0], separator), text)
         workspace.rewrite(file, text.encode())
         return open_text(workspace, file)
     if re.search(rf'[{separator}] +"[^"]*" *([{separator}]|\r|\n)', head):
@@ -146,9 +146,10 @@ def open_text(workspace: Workspace, file: File) -> TextTable | None:
     return TextTable(workspace, (file,), tuple(c.strip(BLANK) for c in rows[at]), separator, at + 1)
 
 
-def _apart(cell: str) -> str:
-    """Eurostat's codes with tabs between them. In a size, a comma may be a decimal mark."""
-    return cell if re.fullmatch(r"[\d,.]+( .*)?", cell) else cell.replace(",", "\t")
+def _apart(cell: str, separator: str) -> str:
+    """Eurostat's codes as cells of their own. In a size, a comma may be a decimal mark."""
+    bare = cell.strip('" ')
+    return cell if re.fullmatch(r"[\d,.]+( .*)?", bare) else bare.replace(",", separator)
 
 
 def find_header(workspace: Workspace, rows: list[Row]) -> tuple[tuple[bool, float, int], int]:
