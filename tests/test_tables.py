@@ -174,6 +174,9 @@ def test_accented_utf8_and_named_encodings(load):
         (["1.234", "5.678"], ",", [1.234, 5.678]),
         (["1.234", "2000"], ",", [1.234, 2000]),
         (['"1,234"', "17"], ",", [1234, 17]),
+        (["1,234", "17"], "\t", [1234, 17]),
+        (["1.234", "17"], ";", [1234, 17]),
+        (["1.234", "5.678"], "\t", [1.234, 5.678]),
         (["1.234", "0.5"], ";", [1.234, 0.5]),
         (["1,234", "0,5"], ";", [1.234, 0.5]),
         (["1,234,567", "1,234"], "\t", [1234567, 1234]),
@@ -403,7 +406,7 @@ def test_a_merged_subtotal_hides_no_row(tmp_path):
     assert cells(hl.load(tmp_path)) == EXPECTED
 
 
-@pytest.mark.parametrize(("size", "separator"), [("3.747", ";"), ("3.747", "\t"), ("3,747", "\t")])
+@pytest.mark.parametrize(("size", "separator"), [("3.747", ";"), ("3,747", ";"), ("3,747", "\t")])
 def test_a_mark_that_no_size_settles_is_asked_for(saved, size, separator):
     path = saved("a.csv", f"tag;year;n\na;2020;{size}\nb;2020;0\n".replace(";", separator))
     assert {hl.load(path, **option).sizes[0] for option in offered(path)} == {3.747, 3747}

@@ -20,16 +20,27 @@ def read_sizes(texts: pd.Index, decimal: str | None, separator: str) -> Floats:
     only_point, only_comma = np.isnan(comma) & ~np.isnan(point), np.isnan(point) & ~np.isnan(comma)
     if only_point.any() or only_comma.any():  # such as 0.5 or 1.234,5
         return comma if only_comma.sum() > only_point.sum() else point
-    # Where commas part the cells, a point is decimal. But 1.234 beside 987 looks like thousands.
     either = texts[(point < comma) | (point > comma)]
-    largest_plain = point[point == comma].max(initial=0)
-    in_thousands = 0 < largest_plain < 1000 and either.str.contains(r"\.").any()
-    if len(either) and (separator != "," or in_thousands):
-        raise Misread(
-            either[0],
-            'could have a decimal mark or a thousands mark. Set decimal="." or decimal=",".',
-        )
+    if len(either) and _customary_mark(either, point[point == comma], separator) == ",":
+        return comma
     return point
+
+
+def _customary_mark(marked: pd.Index, unmarked: Floats, separator: str) -> str:
+    """The decimal mark for sizes like 1,234: a comma beside semicolons, and otherwise a point.
+
+    The other sizes must agree. Thousands marks come with whole numbers that stay under 1,000.
+    """
+    decimal, thousands = (",", ".") if separator == ";" else (".", ",")
+    grouped = 0 < unmarked.max(initial=0) < 1000
+    as_thousands = marked.str.contains(thousands, regex=False)
+    if as_thousands.all() and (grouped or separator == ","):
+        return decimal
+    if not as_thousands.any() and not grouped and separator != ";":
+        return decimal
+    raise Misread(
+        marked[0], 'could have a decimal mark or a thousands mark. Set decimal="." or decimal=",".'
+    )
 
 
 def _floats(texts: pd.Index) -> Floats:
