@@ -21,9 +21,8 @@ test: .venv/.has-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	@$(BIN)/python -m compileall -q hashtag_lib
-	$(BIN)/pytest -q -rs -n 2 --dist loadscope --nbval --nbval-current-env tests hashtag_lib \
-		notebooks/*.ipynb
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -rs -n 2 --dist loadscope --nbval \
+		--nbval-current-env tests hashtag_lib notebooks/*.ipynb
 
 # The tests, with every direct dependency at the lower bound that pyproject.toml declares.
 test-oldest: .venv/.has-uv

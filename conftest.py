@@ -1,5 +1,9 @@
-"""What nbval's kernels need. The tests' own fixtures are in tests/conftest.py."""
+"""What the tests' processes and nbval's kernels need.
 
+The fixtures are in tests/conftest.py.
+"""
+
+import gc
 import os
 import sys
 from pathlib import Path
@@ -7,7 +11,9 @@ from pathlib import Path
 import pytest
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the tests already run side by side
-sys.modules.setdefault("rfc3987_syntax", None)  # as the command does, to start a second sooner
+# The command does the same, and says why.
+sys.modules.setdefault("rfc3987_syntax", None)
+gc.set_threshold(50_000)
 
 DATA = "HASHTAG_LIB_DATA"
 if os.environ.get(DATA):

@@ -9,9 +9,12 @@ from pathlib import Path
 import jupytext
 import nbformat
 import pytest
+from click.testing import CliRunner
+from papermill.cli import papermill
 
 from hashtag_lib.study._cells import assigned
 from hashtag_lib.study.catalogue import HOME, NOT_OF_ONE_STUDY, Notebook
+from hashtag_lib.study.execution import Task, execute
 from hashtag_lib.study.parameters import COMMON, SHARED, TYPES
 from tests.panels import from_the_model
 
@@ -103,16 +106,17 @@ def test_a_changed_number_fails_nbval(tmp_path):
     assert "mismatch 'text/plain'" in result.stdout
 
 
-def test_plain_papermill_runs_a_notebook_and_refuses_a_misspelt_parameter(tmp_path):
-    def papermill(*parameters):
-        command = [sys.executable, "-m", "papermill", HOME / "notebooks/04_growth.ipynb", "o.ipynb"]
-        command += [part for pair in parameters for part in ("-p", *pair)]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
-
-    from_the_model(0, 200, 8).counts.rename_axis("tag").to_csv(tmp_path / "counts.csv")
-    assert papermill(("data", "counts.csv"), ("edges", "[1,8]"), ("out", "out")).returncode == 0
-    assert "[8, ∞)" in (tmp_path / "o.ipynb").read_text("utf-8")
+def test_plain_papermill_runs_a_notebook(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    from_the_model(0, 200, 8).counts.rename_axis("tag").to_csv("counts.csv")
+    parameters = "-p data counts.csv -p edges [1,8] -p out out"
+    arguments = [str(HOME / "notebooks/04_growth.ipynb"), "o.ipynb", *parameters.split()]
+    assert CliRunner().invoke(papermill, arguments).exit_code == 0
+    assert "[8, ∞)" in Path("o.ipynb").read_text("utf-8")
     assert list(tmp_path.glob("out/figures/fig4_*.pdf"))
-    refused = papermill(("edgs", "[1,8]"))
-    assert refused.returncode != 0
-    assert "Did you mean 'edges'?" in refused.stderr
+
+
+def test_a_notebook_refuses_a_misspelt_parameter_of_which_papermill_only_warns():
+    outcome = execute(Task(Notebook.read(HOME / "notebooks/04_growth.py"), {"edgs": [1, 8]}, {}))
+    assert outcome.status == "stopped"
+    assert "Did you mean 'edges'?" in outcome.message

@@ -79,7 +79,9 @@ def test_a_sweep_over_groups_matches_the_run_when_resumed_and_on_a_cluster(
     assert done == 1
     assert "run: 1; reused: 1" in call(*sweep, "resumed").stdout
 
-    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    # In this process, which has warm kernels. test_sweep.py has a worker in a process of its own.
+    local = {"processes": False, "protocol": "tcp://", "host": "127.0.0.1"}
+    local["dashboard_address"] = "127.0.0.1:0"
     with distributed.LocalCluster(n_workers=1, threads_per_worker=1, **local) as cluster:
         assert call(*sweep, "cluster", "--scheduler", cluster.scheduler_address).exit_code == 0
     assert Path("cluster/sweep.csv").read_bytes() == Path("resumed/sweep.csv").read_bytes()

@@ -70,12 +70,10 @@ def _run(notebook: Any, folder: Path) -> tuple[Ending, str]:
             runner.kc = kernel.client
             try:
                 runner.execute()
-            except CellExecutionError as error:
-                if error.ename != InputError.__name__:
-                    raise
-                return "stopped", error.evalue  # and the kernel can serve the next notebook
-    except CellExecutionError as error:
-        return "failed", f"{error.ename}: {error.evalue}"
+            except CellExecutionError as error:  # the kernel is sound, and serves the next notebook
+                if error.ename == InputError.__name__:
+                    return "stopped", error.evalue
+                return "failed", f"{error.ename}: {error.evalue}"
     except DeadKernelError:
         return "failed", "The kernel died. It may have run out of memory."
     except (RuntimeError, TimeoutError) as error:

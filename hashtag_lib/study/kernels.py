@@ -104,7 +104,7 @@ def keep_warm(wanted: int, most: int) -> None:
 
 @contextmanager
 def borrowed(folder: Path) -> Iterator[Kernel]:
-    """A kernel for one notebook, working in `folder`. After any error it is not used again."""
+    """A kernel for one notebook, working in `folder`. If an error escapes, it is ended."""
     with _lock:
         _idle[:] = [kernel for kernel in _idle if kernel.manager.is_alive()]
         kernel = _idle.pop() if _idle else Kernel()

@@ -82,6 +82,7 @@ def _groups_of_countries(names: pd.Index) -> list[str]:
     """Africa may be a hashtag, so it is a group only beside a name such as Low income."""
     if len(names) > MOST_COUNTRIES:
         return []
+    names = names.astype(object)  # Arrow would compile these long patterns at every call
     groups = names[names.str.fullmatch(_GROUPS) | names.isin(_WORLD_BANK_CODES.split())]
     marks = groups.str.fullmatch(_BLOCS) & groups.str.contains("[ ,_]") | groups.isin(
         ["WLD", "HIC"]
@@ -132,7 +133,7 @@ class _Sizes:
     def named_wholes(self, found: list[str]) -> list[str]:
         """Groups of countries that lead or are half of all, or a Total above the others' sum."""
         largest, left = self.ranked[0], self.ranked.difference(found, sort=False)
-        groups = list(left[left.str.fullmatch(_GROUPS)])
+        groups = [name for name in left[:MOST_COUNTRIES] if re.fullmatch(_GROUPS, name)]
         half = _about(self.without(found), 2 * self.without(found + groups))
         if 0 < len(groups) < len(left) and (half or re.fullmatch(f"World|{_BLOCS}", largest)):
             return groups
