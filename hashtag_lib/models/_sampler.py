@@ -18,7 +18,9 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numba import njit, uint32, uint64
+from numba import carray, njit, types, uint32, uint64
+from numba.core import cgutils
+from numba.extending import intrinsic
 from scipy.special import pdtr
 
 from .._arrays import Floats, Ints
@@ -108,9 +110,11 @@ def _advance(
     """Run each of these blocks to its end, and write its last sizes to its rows of `paths`."""
     floor, first_kept = edges[0], n_steps - paths.shape[1]
     span, index = np.empty(BLOCK, np.uint64), np.empty(BLOCK, np.uint64)
-    bits, b = np.empty(BLOCK, np.uint32), np.empty(BLOCK, np.float32)
+    x, bits = carray(_block_on_the_stack(), BLOCK), np.empty(BLOCK, np.uint32)
     for block in blocks:
-        x, keys, carried = starts[block].copy(), series_keys[block], np.zeros(BLOCK, np.int64)
+        for j in range(BLOCK):
+            x[j] = starts[block, j]
+        keys, carried = series_keys[block], np.zeros(BLOCK, np.int64)
         kept = paths[block * BLOCK : (block + 1) * BLOCK]
         for step in range(n_steps):
             step_bits = _splitmix64(block_keys[block], step)
@@ -119,17 +123,15 @@ def _advance(
             for j in range(BLOCK):
                 bits[j] = _hash32(keys[j] ^ uint32(step_bits))
             _draw_indices(x, bits, edges, spans, span, index)
-            for j in range(BLOCK):
-                b[j] = rates[index[j]]
 
             if np.isnan(lift):
                 rounding_key = uint32(_splitmix64(step_bits, 1))
                 for j in range(BLOCK):
                     uniform = _hash32(keys[j] ^ rounding_key) * 2.0**-32
-                    x[j] = _whole_or_reborn(x[j] * b[j] + uniform, floor, reborn[j])
+                    x[j] = _whole_or_reborn(x[j] * rates[index[j]] + uniform, floor, reborn[j])
             else:
                 for j in range(BLOCK):
-                    x[j] = _whole_or_reborn(x[j] * b[j] + lift, floor, reborn[j])
+                    x[j] = _whole_or_reborn(x[j] * rates[index[j]] + lift, floor, reborn[j])
 
             if step % RESCALE_EVERY == 0:
                 _rescale(x, carried)
@@ -137,6 +139,20 @@ def _advance(
                 for j in range(len(kept)):
                     size = x[j] * RESCALE ** float(carried[j]) if carried[j] else x[j]
                     kept[j, step - first_kept] = size
+
+
+@intrinsic
+def _block_on_the_stack(typing_context: Any) -> Any:
+    """Room for BLOCK floats, which lasts until the calling function returns.
+
+    The compiler can see that this overlaps no other array, as it cannot for `np.empty`. Only then
+    does it vectorise the loop that reads random rates, so that sums fill the wait for memory.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return cgutils.alloca_once(builder, context.get_data_type(types.float64), size=BLOCK)
+
+    return types.CPointer(types.float64)(), generate
 
 
 @njit(inline="always")
@@ -191,8 +207,10 @@ def _splitmix64(key: Any, position: int) -> Any:
 
 @njit(inline="always")
 def _hash32(z: Any) -> Any:
-    """Wellons's lowbias32 hash. The casts keep it in 32 bits, which doubles a vector's lanes."""
-    z = uint32(z)
-    z = uint32(uint32(z ^ (z >> uint32(16))) * uint32(0x7FEB352D))
-    z = uint32(uint32(z ^ (z >> uint32(15))) * uint32(0x846CA68B))
-    return uint32(z ^ (z >> uint32(16)))
+    """Wellons's lowbias32 hash, without its first and last xorshifts.
+
+    The first would only turn random keys into other random keys. The last leaves the upper 16 bits
+    alone, and those decide a draw. The casts keep to 32 bits, which doubles a vector's lanes.
+    """
+    z = uint32(uint32(z) * uint32(0x7FEB352D))
+    return uint32(uint32(z ^ (z >> uint32(15))) * uint32(0x846CA68B))
