@@ -176,9 +176,8 @@ def whole_period(history: History, topic: str = "change") -> Finding:
     parts = "Its halves" if len(stretches) == 2 else f"Its {len(stretches)} parts"
     allowing = f", allowing for {tests} comparisons" if tests > 1 else ""
     test = (
-        f"{parts} were compared, with volume divided out and counting all series, so these values "
-        "can differ from the headline's "
-        f"({p_text(history.p)}{allowing})."
+        f"{parts} were compared ({p_text(history.p)}{allowing}). Volume was divided out and all "
+        "series were counted, so these values can differ from the headline's."
     )
     if history.changed:
         moved = "steeper" if clearest.tail.change.value > 0 else "heavier"
@@ -190,10 +189,8 @@ def whole_period(history: History, topic: str = "change") -> Finding:
         if tests > 1:
             caution += " The clearest of several changes tends to be overstated."
     else:
-        claim = (
-            f"{span} the tail exponent shows no clear change. In the two parts that differ most, "
-            f"it is {values}."
-        )
+        nearest = "It is" if tests == 1 else "In the two parts that come nearest to one, it is"
+        claim = f"{span} the tail exponent shows no clear change. {nearest} {values}."
         missed = np.median([detectable(c.tail.change, tests) for c in history.comparisons])
         caution = f"A change under about {_rough(missed)}, or a brief one, could well be missed."
     if len({at for c in history.comparisons for at in (c.earlier, c.later)}) < len(stretches):
@@ -267,7 +264,7 @@ def other_choices(result: Robustness) -> Finding:
     )
     sentences = []
     if len(held):
-        sentences.append(f"These stand under every choice tried: {in_words(list(held['claim']))}.")
+        sentences.append(f"No choice tried contradicts these: {in_words(list(held['claim']))}.")
     for measure, row in upset.iterrows():
         upsetting = in_words(_choice(label) for label in row["upset by"].split(", "))
         sentences.append(
@@ -285,7 +282,7 @@ def other_choices(result: Robustness) -> Finding:
         verdict,
         f"Each was measured under {len(result.found)} choices of who is counted, the scale and the "
         "window.",
-        "Standing means only that no choice moved it clearly beyond its own uncertainty.",
+        "A choice contradicts a finding only if it moves it clearly beyond its own uncertainty.",
         evidence=("robustness", "conclusions"),
     )
 

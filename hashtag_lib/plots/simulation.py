@@ -67,7 +67,8 @@ def simulations(
     for (low, high), alpha in zip(intervals.bounds, np.fmax(alphas, 0), strict=True):
         x = np.array([low, min(high, 4 * low)])
         middle = np.sqrt(low) * np.sqrt(x[1])
-        height = 1.8 * max(data.at(middle), data.share[-1])
+        simulated = np.interp(middle, band.index, band["median"], right=0)
+        height = 1.8 * max(data.at(middle), data.share[-1], simulated)
         ax.plot(x, height * (x / middle) ** -alpha, "--", color=SLOPE, label=label)
         text = f"{alpha:.2f}" if alpha else "0"
         place = {"xy": (middle, height), "xytext": (0, 3), "textcoords": "offset points"}
