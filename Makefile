@@ -47,11 +47,11 @@ notebooks: .venv/.has-names
 	$(BIN)/python -m scripts.execute_notebooks
 
 pins: .venv/.has-uv
-	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
-		--fork-strategy fewest --no-header --no-annotate --quiet --output-file requirements.txt
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.15 \
+		--upgrade --no-header --no-annotate --quiet --output-file requirements.txt
 
 $(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("Python 3.11 or newer is needed: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; sys.version_info < (3, 15) and sys.exit("Python 3.15 or newer is needed: make PYTHON=python3.15")'
 	$(PYTHON) -m venv .venv || { rm -f $@; exit 1; }
 
 .venv/.has-core: pyproject.toml requirements.txt | $(BIN)/python

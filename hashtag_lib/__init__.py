@@ -23,7 +23,33 @@ and extensions, `sources` reads data, and `findings`, `plots` and `study` report
 starts with an underscore is machinery, which a first reading can skip.
 """
 
-import lazy_loader
+lazy from .errors import InputError
+lazy from .findings import Finding
+lazy from .intervals import PAPER_EDGES, Intervals
+lazy from .models.balanced import BalancedModel
+lazy from .models.growth_model import GrowthModel
+lazy from .models.memory import MemoryModel
+lazy from .models.scorecard import scorecard
+lazy from .panel import Panel
+lazy from .sources.hashtags import extract_hashtags
+lazy from .sources.loading import load
+lazy from .stats.change import compare
+lazy from .stats.power_law import fit_power_law
+lazy from .study.notebook import Study
 
-# The public names are listed in __init__.pyi and imported on first use.
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = [
+    "PAPER_EDGES",
+    "BalancedModel",
+    "Finding",
+    "GrowthModel",
+    "InputError",
+    "Intervals",
+    "MemoryModel",
+    "Panel",
+    "Study",
+    "compare",
+    "extract_hashtags",
+    "fit_power_law",
+    "load",
+    "scorecard",
+]

@@ -28,7 +28,7 @@ def typed(record: Any, given: Mapping[str, Any], noun: str) -> dict[str, Any]:
     for name, value in given.items():
         try:
             values[name] = _convert(value, types[name])
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             wanted = _describe(types[name])
             quote = "text" in wanted and isinstance(value, Real)
             hint = " Put it in quotes, or give it to papermill with -r." if quote else ""

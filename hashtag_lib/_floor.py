@@ -5,14 +5,10 @@ Many sources list only their larger series, and the cut moves: the top 500 firms
 could not show. So the floor is the highest cut, and where nothing was cut, the smallest size.
 """
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from ._arrays import Flags, Floats
-
-if TYPE_CHECKING:
-    from .panel import Panel
+lazy from .panel import Panel
 
 BAND = 20  # the smallest sizes, whose spacing shows how a distribution ends
 FEWEST = 10  # sizes or series, of which to judge anything
@@ -20,7 +16,7 @@ MOST_STRAYS = 3
 FAR_BELOW = 10  # a factor
 
 
-def floor_of(panel: "Panel") -> tuple[float, float]:
+def floor_of(panel: Panel) -> tuple[float, float]:
     """The lowest size that is no stray, and the floor. They differ where the cut moves."""
     lowest = float(panel.sizes.min()) if panel.n_series else 1.0
     if len(np.unique(panel.period[panel.sizes == lowest])) == panel.n_periods:
@@ -38,7 +34,7 @@ def floor_of(panel: "Panel") -> tuple[float, float]:
     return float(sizes[0]), float(sure.max(initial=sizes[0]))
 
 
-def cuts_of(panel: "Panel") -> Floats:
+def cuts_of(panel: Panel) -> Floats:
     """The size at which each period was cut, or 0.
 
     A cut leaves three marks: most periods' sizes stop short, series come and go, and those that

@@ -5,12 +5,9 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 
 from tqdm import tqdm
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 def thread_count() -> int:
@@ -19,7 +16,7 @@ def thread_count() -> int:
     return int(os.environ.get("NUMBA_NUM_THREADS") or cores or 1)
 
 
-def progress(items: Iterable[Item] | None, label: str, **options: Any) -> tqdm:
+def progress[Item](items: Iterable[Item] | None, label: str, **options: Any) -> tqdm:
     """A bar that appears after two seconds, on a terminal or in a notebook run by hand."""
     if "JPY_SESSION_NAME" in os.environ and "ipykernel" in sys.modules:
         options |= {"file": _NotebookLine(), "position": 0}
@@ -48,7 +45,7 @@ class _NotebookLine:
         pass
 
 
-def thread_map(
+def thread_map[Item, Result](
     work: Callable[[Item], Result], items: Sequence[Item], label: str = "Working"
 ) -> list[Result]:
     """`work` on each item, on all threads, with the results in order."""

@@ -1,7 +1,6 @@
 """All that an input recorded, from which each window judges its own periods and floor."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -11,10 +10,8 @@ from ._calendar import Label, labels
 from ._floor import floor_of
 from .errors import InputError
 from .reading import listed
-
-if TYPE_CHECKING:
-    from .panel import Panel
-    from .provenance import Source
+lazy from .panel import Panel
+lazy from .provenance import Source
 
 NO_ROWS = "no rows at all"
 SOUND = {"cover": 1.0, "rows": np.nan, "volume": np.nan, "cut": 0.0, "keep": False}
@@ -42,20 +39,20 @@ class Recorded:
         What the last judgement added to the source's notes.
     """
 
-    cells: "Panel"
+    cells: Panel
     periods: pd.DataFrame
     floor: float | None = None
     whole: bool = True
     notes: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, panel: "Panel", floor: float | None, **columns: object) -> "Recorded":
+    def of(cls, panel: Panel, floor: float | None, **columns: object) -> Recorded:
         """The record of a panel. Its periods count as sound unless `columns` say otherwise."""
         fault = np.where(panel.missing, NO_ROWS, "")
         return cls(panel, pd.DataFrame(SOUND | {"fault": fault} | columns, panel.periods), floor)
 
     @classmethod
-    def behind(cls, panel: "Panel") -> "Recorded":
+    def behind(cls, panel: Panel) -> Recorded:
         """A panel's own record. For a subset, one in which its floor and periods are final."""
         if panel.recorded is not None:
             return panel.recorded
@@ -65,7 +62,7 @@ class Recorded:
         notes = tuple(note for note in panel.source.notes if note.startswith(LEFT_OUT))
         return replace(cls.of(panel, panel.floor, fault=fault), whole=False, notes=notes)
 
-    def between(self, first: int, stop: int) -> "Recorded":
+    def between(self, first: int, stop: int) -> Recorded:
         if stop - first == len(self.periods):
             return self
         cells = self.cells.between(first, stop)
@@ -77,7 +74,7 @@ class Recorded:
         found = shortfalls(measures, self.cells.step).mask(self.periods["keep"], "")
         return found.where(self.periods["fault"] == "", self.periods["fault"])
 
-    def judged(self, source: "Source") -> "Panel":
+    def judged(self, source: Source) -> Panel:
         """The panel without its broken periods and the sizes below its floor, each with a note."""
         faults = self.faults().set_axis(self.cells.labels)
         missing = (faults != "").to_numpy()
@@ -101,7 +98,7 @@ class Recorded:
         recorded = replace(self, notes=tuple(notes))
         return replace(panel.above(floor), source=source, recorded=recorded)
 
-    def for_window(self, start: Label | None, end: Label | None, length: int | None) -> "Recorded":
+    def for_window(self, start: Label | None, end: Label | None, length: int | None) -> Recorded:
         """The part that `Panel.window` takes. An open side moves out until `length` are usable."""
         first, stop, _ = self.cells.positions(start, end).indices(len(self.periods))
         present = first + np.flatnonzero(~self.cells.missing[first:stop])
@@ -122,7 +119,7 @@ class Recorded:
             taken += length - usable
         return self.between(first, stop)
 
-    def _floor(self, panel: "Panel") -> tuple[float, list[str]]:
+    def _floor(self, panel: Panel) -> tuple[float, list[str]]:
         if self.floor is not None:
             return self.floor, []
         lowest, floor = floor_of(panel)

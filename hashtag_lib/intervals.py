@@ -45,7 +45,7 @@ class Intervals:
     @classmethod
     def fit(
         cls, panel: Panel, edges: Sequence[float] | None = None, min_rates: int = MIN_RATES
-    ) -> "Intervals":
+    ) -> Intervals:
         """Intervals that suit a panel: the first starts at its floor, and none is nearly empty.
 
         Parameters
@@ -87,7 +87,7 @@ class Intervals:
         intervals = cls((panel.floor, *placed[placed > panel.floor].tolist()), notes)
         return intervals._without_thin_ones(sizes, min_rates)
 
-    def _without_thin_ones(self, sizes: Floats, min_rates: int) -> "Intervals":
+    def _without_thin_ones(self, sizes: Floats, min_rates: int) -> Intervals:
         """Merge the thinnest interval with a neighbour, until each holds enough of `sizes`."""
         edges, notes = list(self.edges), list(self.notes)
         counts = np.bincount(self.index(sizes), minlength=len(self)).tolist()

@@ -53,7 +53,7 @@ class Steps(NamedTuple):
         """The growth rates of Eq. 1: b(t) = x(t + 1) / x(t)."""
         return self.after / self.before
 
-    def where(self, chosen: Flags | Ints) -> "Steps":
+    def where(self, chosen: Flags | Ints) -> Steps:
         """Only the steps that are flagged, or listed by position."""
         return Steps._make(column[chosen] for column in self)
 
@@ -111,7 +111,7 @@ class Panel:
 
     # The paper's two operations
 
-    def persistent(self) -> "Panel":
+    def persistent(self) -> Panel:
         """The series that are present in every usable period, as the paper's hashtags were.
 
         Examples
@@ -219,7 +219,7 @@ class Panel:
 
     def window(
         self, start: Label | None = None, end: Label | None = None, length: int | None = None
-    ) -> "Panel":
+    ) -> Panel:
         """A run of periods, just as if the input had held no others.
 
         The floor and the broken periods are found afresh. Take the window before you choose
@@ -254,11 +254,11 @@ class Panel:
             return PAPER_PERIODS
         return max(PAPER_PERIODS, round(HOURS_IN_A_WINDOW / _calendar.hours_in(self.step)))
 
-    def default_window(self, start: Label | None = None, end: Label | None = None) -> "Panel":
+    def default_window(self, start: Label | None = None, end: Label | None = None) -> Panel:
         """The window that a study takes: `window_length` periods, unless given both ends."""
         return self.window(start, end, self.window_length)
 
-    def select(self, chosen: Flags | pd.Series) -> "Panel":
+    def select(self, chosen: Flags | pd.Series) -> Panel:
         """Some of the series.
 
         Parameters
@@ -279,7 +279,7 @@ class Panel:
             flags = self.names.isin(chosen.index[flags])
         return self.where(flags[self.series])
 
-    def between(self, first: int, stop: int) -> "Panel":
+    def between(self, first: int, stop: int) -> Panel:
         """The periods at positions `first` up to, but not including, `stop`, at the same floor."""
         shifted = replace(
             self,
@@ -290,11 +290,11 @@ class Panel:
         )
         return shifted.where((self.period >= first) & (self.period < stop))
 
-    def above(self, floor: float) -> "Panel":
+    def above(self, floor: float) -> Panel:
         """The panel as it would be with another floor."""
         return replace(self, floor=float(floor)).where(self.sizes >= floor)
 
-    def where(self, cells: Flags | Ints) -> "Panel":
+    def where(self, cells: Flags | Ints) -> Panel:
         """Only the cells flagged, or listed in order, and the series that they belong to."""
         if cells.dtype == bool and cells.all():
             return replace(self, recorded=None)
@@ -310,7 +310,7 @@ class Panel:
             recorded=None,
         )
 
-    def shuffled(self, seed: Seed = 0) -> "Panel":
+    def shuffled(self, seed: Seed = 0) -> Panel:
         """The same data without dynamics: the usable periods in one random order for all series.
 
         Each series keeps its sizes and each period its distribution. Only their order is lost.
@@ -330,7 +330,7 @@ class Panel:
         names: ArrayLike | None = None,
         periods: ArrayLike | None = None,
         **about: Any,
-    ) -> "Panel":
+    ) -> Panel:
         """Build a panel from a full table. Only a period with no sizes at all is missing.
 
         Parameters
@@ -382,7 +382,7 @@ class Panel:
         missing: Flags | None = None,
         floor: float | None = None,
         **about: Any,
-    ) -> "Panel":
+    ) -> Panel:
         """Build a panel from its attributes, with distinct cells in any order.
 
         By default an empty period is missing, and the floor is the smallest size.

@@ -77,7 +77,7 @@ class Reading:
     private: bool = False
 
     @classmethod
-    def from_dict(cls, stored: Mapping[str, Any]) -> "Reading":
+    def from_dict(cls, stored: Mapping[str, Any]) -> Reading:
         """The inverse of `dataclasses.asdict`, also after a trip through JSON."""
         tables = [
             TableReading(**{**table, "files": tuple(table["files"])}) for table in stored["tables"]

@@ -1,4 +1,4 @@
-"""The three lists of dependencies agree."""
+"""The declared dependencies, their pins and the versions of Python agree."""
 
 import re
 import tomllib
@@ -26,9 +26,8 @@ def test_every_dependency_has_a_lower_bound_and_a_pin_within_it():
     assert "://" not in text
 
 
-def test_conda_has_the_same_bounds():
-    listed = yaml.safe_load((HOME / "environment.yml").read_text("utf-8"))["dependencies"]
-    conda = bounds(line.replace("-base", "") for line in listed if ">=" in line)
-    pip = bounds(PROJECT["dependencies"], EXTRAS["lab"], EXTRAS["collect"])
-    del pip["duckdb"]  # which pip adds
-    assert conda == pip
+def test_every_route_asks_for_the_same_python():
+    wanted = PROJECT["requires-python"].removeprefix(">=")
+    conda = yaml.safe_load((HOME / "environment.yml").read_text("utf-8"))["dependencies"]
+    assert f"python={wanted}" in conda
+    assert (HOME / ".python-version").read_text("utf-8").strip() == wanted

@@ -6,13 +6,13 @@ import json
 import lzma
 import shutil
 from collections import Counter
+from compression import zstd
 from dataclasses import asdict
 from graphlib import TopologicalSorter
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pytest
 
 import hashtag_lib as hl
@@ -229,7 +229,9 @@ def test_a_dump_of_reddit(saved):
     posts = [
         {"id": i, "subreddit": "AskTea", "created_utc": str(NOON), "body": "#Edit"} for i in "aab"
     ]
-    content = pa.compress(saved("plain", posts).read_bytes(), "zstd", asbytes=True)
+    # The dumps are packed as streams, with the longest window that the format allows.
+    packer = zstd.ZstdCompressor(options={zstd.CompressionParameter.window_log: 31})
+    content = packer.compress(saved("plain", posts).read_bytes()) + packer.flush()
     panel = hl.load(saved("RC_2024-03.zst", content))
     assert (totals(panel), panel.source.reading.series_word) == ({"AskTea": 2}, "subreddits")
 

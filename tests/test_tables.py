@@ -3,7 +3,6 @@
 import csv
 import gzip
 import io
-from importlib.metadata import version
 
 import numpy as np
 import openpyxl
@@ -429,7 +428,6 @@ def test_blank_tags_and_periods(load):
         load("tag,year,n\na,2019,1\nb,,2\n", "v2.csv")
 
 
-@pytest.mark.skipif(version("python-calamine").startswith("0.6."), reason="it hides errors")
 def test_a_workbooks_errors(tmp_path):
     table = pd.DataFrame({"tag": ["a", "b"], 2019: [1, 2], 2020: [3, "#N/A"]})
     table.to_excel(path := tmp_path / "book.xlsx", index=False, engine="openpyxl")

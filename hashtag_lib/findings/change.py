@@ -1,9 +1,6 @@
 """Notebook 08: did the exponent change, and do the findings survive other choices?"""
 
-from __future__ import annotations
-
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -11,14 +8,12 @@ from scipy.special import ndtri
 
 from ..status import Status
 from .record import Finding, Verdict, in_words, p_text
-
-if TYPE_CHECKING:
-    from ..models.robustness import Robustness
-    from ..panel import Panel
-    from ..stats.change import Change
-    from ..stats.largest import Trace
-    from ..stats.resampling import Estimate
-    from ..stats.trend import History
+lazy from ..models.robustness import Robustness
+lazy from ..panel import Panel
+lazy from ..stats.change import Change
+lazy from ..stats.largest import Trace
+lazy from ..stats.resampling import Estimate
+lazy from ..stats.trend import History
 
 POPULATIONS = {
     "all": "series",

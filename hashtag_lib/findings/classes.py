@@ -1,14 +1,10 @@
 """Notebook 02's conclusion: what kinds of series there are."""
 
-from typing import TYPE_CHECKING
-
 from .record import Finding
-
-if TYPE_CHECKING:
-    from ..stats.classes import Classes
+lazy from ..stats.classes import Classes
 
 
-def kinds(classes: "Classes", shuffled: "Classes") -> Finding:
+def kinds(classes: Classes, shuffled: Classes) -> Finding:
     """The shares of the three classes, beside those of the same data without dynamics."""
     steady, periodic, other = classes.summary["share"]
     if classes.cycle:

@@ -1,12 +1,8 @@
 """Notebook 01's conclusions: what the data are, and whom the every-period filter loses."""
 
-from typing import TYPE_CHECKING
-
 from ..reading import listed
 from .record import Finding
-
-if TYPE_CHECKING:
-    from ..panel import Panel
+lazy from ..panel import Panel
 
 _POPULATIONS = {
     "persistent": "Most results are for the {persistent} that are present in every period",
@@ -15,7 +11,7 @@ _POPULATIONS = {
 }
 
 
-def data(window: "Panel", whole: "Panel", population: str = "persistent") -> Finding:
+def data(window: Panel, whole: Panel, population: str = "persistent") -> Finding:
     """What was counted, over which periods and above what floor, and what was left out."""
     source, words, persistent = window.source, window.source.reading, window.persistent()
     name = f"{source.title}, which is synthetic," if source.synthetic else source.title
@@ -49,7 +45,7 @@ def data(window: "Panel", whole: "Panel", population: str = "persistent") -> Fin
     )
 
 
-def every_period_filter(window: "Panel") -> Finding:
+def every_period_filter(window: Panel) -> Finding:
     """How much of the data the series that are never absent stand for."""
     persistent, word = window.persistent(), window.source.reading.series_word
     share = persistent.sizes.sum() / window.sizes.sum()
@@ -68,7 +64,7 @@ def every_period_filter(window: "Panel") -> Finding:
     )
 
 
-def _floor(window: "Panel") -> str:
+def _floor(window: Panel) -> str:
     if window.floor == 1 and window.discrete:
         return ""
     floor = f"{window.floor:,.6g}" if window.floor < 1e6 else f"{window.floor:,.0f}"
@@ -80,7 +76,7 @@ def _floor(window: "Panel") -> str:
     return f"Some periods record no size below {floor} (the floor), so such sizes count as absent."
 
 
-def _uneven_volume(window: "Panel") -> str:
+def _uneven_volume(window: Panel) -> str:
     totals = window.volume[window.volume > 0]
     if totals.max() < 2 * totals.min():
         return ""
@@ -90,7 +86,7 @@ def _uneven_volume(window: "Panel") -> str:
     )
 
 
-def _left_out(window: "Panel") -> str:
+def _left_out(window: Panel) -> str:
     by_reason: dict[str, list[str]] = {}
     for label, reason in window.left_out.items():
         by_reason.setdefault(reason, []).append(label)

@@ -1,19 +1,14 @@
 """What notebook 03 concludes: the tail's exponent, whether a power law fits, and any bend."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING
+
+lazy import pandas as pd
 
 from ..status import Status
 from .record import Finding, Verdict, p_text
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from ..panel import Panel
-    from ..stats.power_law.fit import PowerLaw, PValue
-    from ..stats.resampling import Estimate
+lazy from ..panel import Panel
+lazy from ..stats.power_law.fit import PowerLaw, PValue
+lazy from ..stats.resampling import Estimate
 
 # Clauset, Shalizi and Newman reject a power law below this p.
 FIT_LEVEL = 0.1

@@ -1,13 +1,9 @@
 """Which model forecasts best, and what it says of one series."""
 
-from typing import TYPE_CHECKING
-
 from .._seeds import Seed
 from .record import Finding
-
-if TYPE_CHECKING:
-    from ..models.backtest import Backtest
-    from ..models.forecast import Forecast
+lazy from ..models.backtest import Backtest
+lazy from ..models.forecast import Forecast
 
 TITLES = {
     "Gibrat": "Gibrat's model",
@@ -24,7 +20,7 @@ def title(name: str) -> str:
     return TITLES.get(name, f"the model “{name}”")
 
 
-def best_forecast(test: "Backtest", seed: Seed = 0) -> Finding:
+def best_forecast(test: Backtest, seed: Seed = 0) -> Finding:
     """Which of the models in a backtest has the least error."""
     question = "Which model forecasts best?"
     (winner, *others), errors = test.ranking, test.scores["CRPS"]
@@ -56,7 +52,7 @@ def best_forecast(test: "Backtest", seed: Seed = 0) -> Finding:
     return Finding(question, f"{claim}.", "measured", tested, caution, numbers, evidence)
 
 
-def one_series(future: "Forecast", name: str) -> Finding:
+def one_series(future: Forecast, name: str) -> Finding:
     """One series' chances of doubling and of falling silent."""
     last = max(future.past(name).dropna().iloc[-1], future.history.floor)
     doubling, silence = future.chance_of_passing(2 * last)[name], future.chance_of_silence()[name]

@@ -1,22 +1,18 @@
 """Notebook 04: how far series move, how that changes with size, and whether moves are undone."""
 
-from typing import TYPE_CHECKING
-
 import pandas as pd
 
 from ..status import Status
 from .record import Finding, Verdict, p_text
-
-if TYPE_CHECKING:
-    from ..stats.asymmetry import Asymmetry
-    from ..stats.laplace import LaplaceFit
-    from ..stats.resampling import Estimate
+lazy from ..stats.asymmetry import Asymmetry
+lazy from ..stats.laplace import LaplaceFit
+lazy from ..stats.resampling import Estimate
 
 # Measured by benchmarks/calibration_claims.py.
 POWER = "92 to 100%"
 
 
-def laplace(fit: "LaplaceFit") -> Finding:
+def laplace(fit: LaplaceFit) -> Finding:
     """The size and shape of one period's growth."""
     claim = (
         f"Growth, taken as log10 of next size ÷ present size, has a standard deviation σ of "
@@ -45,7 +41,7 @@ def laplace(fit: "LaplaceFit") -> Finding:
     )
 
 
-def asymmetry(result: "Asymmetry") -> Finding:
+def asymmetry(result: Asymmetry) -> Finding:
     """Whether falls widen and rises narrow with size by more than in shuffled periods."""
     falls, rises = result.shrinking, result.growing
     slopes = (
@@ -95,7 +91,7 @@ def asymmetry(result: "Asymmetry") -> Finding:
     )
 
 
-def autocorrelation(lag_1: "Estimate", shuffled: "Estimate") -> Finding:
+def autocorrelation(lag_1: Estimate, shuffled: Estimate) -> Finding:
     """Whether one move foretells the next, beside the same correlation in shuffled periods."""
     verdict: Verdict = "unclear"
     claim, test, caution = "There are too few successive moves to tell.", "", ""
@@ -146,7 +142,7 @@ def estimate_table(table: pd.DataFrame, quantity: str = "Estimate") -> pd.DataFr
     return shown.rename_axis(index=str.capitalize)
 
 
-def _change(slope: "Estimate") -> str:
+def _change(slope: Estimate) -> str:
     if slope.low > 0:
         return "widen"
     return "narrow" if slope.high < 0 else "show no clear change"

@@ -1,16 +1,14 @@
 """Whether the paper's model holds here: by its scorecard, and assumption by assumption."""
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
 from ..stats import checks
 from .record import Finding, Verdict, in_words
-
-if TYPE_CHECKING:
-    from ..models.scorecard import Scorecard
-    from ..stats.checks import Check
+lazy from ..models.scorecard import Scorecard
+lazy from ..stats.checks import Check
 
 # A true model misses a fact or two by chance, and so do shuffled data that have no dynamics.
 NEARLY_ALL = 0.84
@@ -47,7 +45,7 @@ EXAMPLES = {
 }
 
 
-def verdict(card: "Scorecard", name: str = "paper") -> Verdict:
+def verdict(card: Scorecard, name: str = "paper") -> Verdict:
     """Yes, partly, no or unclear. The model gets credit only where it beats the shuffled data."""
     gets, shuffled = card.passed[name], card.passed["shuffled"]
     beats_shuffled = (~shuffled).sum() >= FEWEST_TELLING and gets.sum() > shuffled.sum()
@@ -58,7 +56,7 @@ def verdict(card: "Scorecard", name: str = "paper") -> Verdict:
     return "partly" if beats_shuffled and gets.mean() >= 0.5 else "no"
 
 
-def holds(card: "Scorecard", name: str = "paper") -> Finding:
+def holds(card: Scorecard, name: str = "paper") -> Finding:
     """Whether the paper's model, which the card calls `name`, holds on these data."""
     answer, got, n_facts = verdict(card, name), card.passed.sum(), len(card.table)
     score = f"it matches {got[name]} of {n_facts} statistics, or facts, of the second"
@@ -92,7 +90,7 @@ def holds(card: "Scorecard", name: str = "paper") -> Finding:
     return Finding(question, claim, answer, test, caution, numbers, ("scorecard", "facts"), "model")
 
 
-def _misses(card: "Scorecard", name: str) -> str:
+def _misses(card: Scorecard, name: str) -> str:
     gets = card.passed[name]
     by_group = gets.groupby(card.groups, sort=False).mean().sort_values(kind="stable")
     worst = by_group.index[by_group <= max(0.5, by_group.min())][:3]
@@ -106,7 +104,7 @@ def _misses(card: "Scorecard", name: str) -> str:
     return text
 
 
-def figure_caption(card: "Scorecard") -> str:
+def figure_caption(card: Scorecard) -> str:
     """The caption of `plots.scorecard.facts`."""
     return (
         f"Which model gets which fact, {card.later.span}, having seen only earlier periods. Each "
@@ -116,7 +114,7 @@ def figure_caption(card: "Scorecard") -> str:
     )
 
 
-def table_caption(card: "Scorecard") -> str:
+def table_caption(card: Scorecard) -> str:
     """The caption of `card.with_intervals`."""
     return (
         "Each fact in the later periods, with the data's 95% interval for these periods. All but "
@@ -190,7 +188,7 @@ ASSUMPTIONS = {
 }
 
 
-def reading(name: str, check: "Check") -> str:
+def reading(name: str, check: Check) -> str:
     """One check as a sentence."""
     words = ASSUMPTIONS[name]
     if pd.isna(check.value):
@@ -203,7 +201,7 @@ def reading(name: str, check: "Check") -> str:
     )
 
 
-def with_readings(found: dict[str, "Check"]) -> pd.DataFrame:
+def with_readings(found: dict[str, Check]) -> pd.DataFrame:
     """A row per assumption: what was measured, the check itself, and its sentence."""
     rows = [
         asdict(check) | {"measure": ASSUMPTIONS[name].measure, "reading": reading(name, check)}

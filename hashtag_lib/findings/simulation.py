@@ -1,20 +1,15 @@
 """Notebook 06: whether the paper's model rebuilds the distribution, and what that shows."""
 
-from __future__ import annotations
-
 from statistics import median
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from ..intervals import PAPER_EDGES
 from ..stats.shuffles import LEVEL, MIN_PERIODS
 from .record import Finding, Verdict, p_text
-
-if TYPE_CHECKING:
-    from ..models.goodness_of_fit import GoodnessOfFit
-    from ..models.growth_model import GrowthModel
-    from ..panel import Panel
+lazy from ..models.goodness_of_fit import GoodnessOfFit
+lazy from ..models.growth_model import GrowthModel
+lazy from ..panel import Panel
 
 CLOSE_KS, ROUGH_KS = 0.05, 0.1
 KS_BY_CHANCE = 1.36  # over √n, for n series: sampling alone passes it one time in 20

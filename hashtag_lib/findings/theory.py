@@ -1,14 +1,10 @@
 """Notebook 05: how well Eq. 14 predicts the exponents."""
 
-from typing import TYPE_CHECKING
-
 import pandas as pd
 
 from ..status import Status
 from .record import Finding, Verdict, p_text
-
-if TYPE_CHECKING:
-    from ..models.placebo import Placebo
+lazy from ..models.placebo import Placebo
 
 QUESTION = "Do the growth rates predict the exponents, better than shuffled data do?"
 EQUATION = (
@@ -19,7 +15,7 @@ EQUATION = (
 POWER = "32 to 84%"
 
 
-def prediction(placebo: "Placebo") -> Finding:
+def prediction(placebo: Placebo) -> Finding:
     """Eq. 14's agreement with the measured exponents, together with its placebo."""
     errors, n_compared = placebo.errors, int(placebo.table["compared"].sum())
     claim = (
@@ -82,7 +78,7 @@ def exponent_table(table: pd.DataFrame) -> pd.DataFrame:
     return table[list(headings)].rename(columns=headings).rename_axis("Sizes")
 
 
-def placebo_table(placebo: "Placebo") -> pd.DataFrame:
+def placebo_table(placebo: Placebo) -> pd.DataFrame:
     """The placebo's roots. The range over shuffles is no interval, so it has its own columns."""
     headings = {
         "measured": "Measured α",

@@ -39,7 +39,7 @@ class Past(NamedTuple):
     factor: Logs
 
     @classmethod
-    def of(cls, panel: Panel, growth: Floats, floor: float, last: int = RECALL) -> "Past":
+    def of(cls, panel: Panel, growth: Floats, floor: float, last: int = RECALL) -> Past:
         """The `last` usable periods of a panel, whose shared growth is `growth`."""
         periods = np.flatnonzero(~panel.missing)[-last:]
         cells = panel.period >= periods[0]
@@ -48,7 +48,7 @@ class Past(NamedTuple):
         logs[at] = np.log(panel.sizes[cells] / floor)
         return cls(logs, np.nancumsum(growth)[periods].astype(np.float32))
 
-    def where(self, rows: slice | np.ndarray, periods: slice = slice(None)) -> "Past":
+    def where(self, rows: slice | np.ndarray, periods: slice = slice(None)) -> Past:
         return Past(self.logs[rows, periods], self.factor[periods])
 
 
@@ -64,7 +64,7 @@ class States(NamedTuple):
     swing: Logs  # how far it may be expected to move; silence hides its scatter, so it adds
 
     @classmethod
-    def of(cls, past: Past, recall: int = RECALL) -> "States":
+    def of(cls, past: Past, recall: int = RECALL) -> States:
         """The state of each series after the last `recall` periods of its past."""
         logs, factor = past.where(slice(None), slice(-recall, None))
         present = logs > SILENCE
@@ -77,7 +77,7 @@ class States(NamedTuple):
         swing = scatter + 2 * (1 - presence)
         return cls(level, lead, scatter, presence, present[:, -1], height, swing)
 
-    def where(self, chosen: Flags | Ints) -> "States":
+    def where(self, chosen: Flags | Ints) -> States:
         return States._make(column[chosen] for column in self)
 
     def points(self, rng: Generator) -> Floats:
@@ -105,7 +105,7 @@ class Analogues:
     neighbours: Ints  # per centre, the analogues nearest to it
 
     @classmethod
-    def collect(cls, past: Past, usable: Ints) -> "Analogues":
+    def collect(cls, past: Past, usable: Ints) -> Analogues:
         """Every state that a whole path follows. `usable` gives each column's period."""
         rng, n_periods = np.random.default_rng(0), len(usable)
         length = min(n_periods // 2, max(7, n_periods // 4))
@@ -113,7 +113,7 @@ class Analogues:
         origins = np.arange(span - 1, n_periods - length)
         # A path may step over a few missing periods, but not over a long break.
         reach = usable[origins + length] - usable[origins]
-        origins = origins[reach <= max(2 * length - 1, reach.min())]
+        origins = origins[reach <= max(2 * length - 1, int(reach.min()))]
         first_seen, found = np.argmax(past.logs > SILENCE, axis=1), []
         for origin in origins:
             # A series not yet seen is in the panel only because it is going to appear.

@@ -83,7 +83,7 @@ def _checked(name: str, returned: Any, past: Panel, n_periods: int) -> Floats:
         returned = returned.loc[past.names]
     try:
         sizes = np.array(returned, float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"{expected} a {type(returned).__name__} of something else.") from None
     if sizes.shape != (past.n_series, n_periods):
         found = f"the shape {sizes.shape}" if sizes.ndim else repr(returned)

@@ -110,7 +110,8 @@ def _advance(
     """Run each of these blocks to its end, and write its last sizes to its rows of `paths`."""
     floor, first_kept = edges[0], n_steps - paths.shape[1]
     span, index = np.empty(BLOCK, np.uint64), np.empty(BLOCK, np.uint64)
-    x, bits = carray(_block_on_the_stack(), BLOCK), np.empty(BLOCK, np.uint32)
+    bits = np.empty(BLOCK, np.uint32)
+    x = carray(_block_on_the_stack(), BLOCK)  # type: ignore[call-arg]
     for block in blocks:
         for j in range(BLOCK):
             x[j] = starts[block, j]
@@ -146,7 +147,7 @@ def _block_on_the_stack(typing_context: Any) -> Any:
     """Room for BLOCK floats, which lasts until the calling function returns.
 
     The compiler can see that this overlaps no other array, as it cannot for `np.empty`. Only then
-    does it vectorise the loop that reads random rates, so that sums fill the wait for memory.
+    does it vectorise the loop that reads random rates, and do arithmetic while it waits for them.
     """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

@@ -44,7 +44,7 @@ class MovingAverage:
     logs: Floats  # training series × usable periods
 
     @classmethod
-    def fit(cls, panel: Panel) -> "MovingAverage":
+    def fit(cls, panel: Panel) -> MovingAverage:
         """Keep the recent past of the persistent series, or of all where none is persistent."""
         persistent = panel.persistent()
         logs = _recent_logs(persistent if persistent.n_series else panel)

@@ -51,7 +51,7 @@ class Chain:
     factors: tuple[Floats, np.ndarray]
 
     @classmethod
-    def of(cls, process: Process, largest: float = 0) -> "Chain":
+    def of(cls, process: Process, largest: float = 0) -> Chain:
         if not process.has_stationary_law:
             raise InputError(
                 "The largest series do not shrink on average, so the model has no stationary law."

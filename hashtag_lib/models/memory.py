@@ -44,7 +44,7 @@ class MemoryModel:
     _analogues: Analogues
 
     @classmethod
-    def fit(cls, panel: Panel) -> "MemoryModel":
+    def fit(cls, panel: Panel) -> MemoryModel:
         """Collect the analogues.
 
         Parameters

@@ -48,7 +48,7 @@ class Process:
         lam: float,
         rounding: Rounding = "down",
         unit: float = 1.0,
-    ) -> "Process":
+    ) -> Process:
         """Build a process from rules in the data's units.
 
         Parameters

@@ -1,22 +1,19 @@
 """Which model gets which fact."""
 
 from itertools import cycle
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
 from . import style
-
-if TYPE_CHECKING:
-    from ..models.scorecard import Scorecard
+lazy from ..models.scorecard import Scorecard
 
 GETS, MISSES = "#0072b2", "#d55e00"
 
 
 @style.styled
-def facts(card: "Scorecard", ax: Axes | None = None) -> Axes:
+def facts(card: Scorecard, ax: Axes | None = None) -> Axes:
     """A mark for each fact and each model or control: whether it gets the fact, or how it misses.
 
     Parameters

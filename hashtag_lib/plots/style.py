@@ -8,7 +8,7 @@ import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache, partial, wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import matplotlib.pyplot as plt
@@ -55,8 +55,6 @@ LOOK: dict[str, Any] = {
     "legend.frameon": False,
 }
 
-Arguments = ParamSpec("Arguments")
-Drawn = TypeVar("Drawn")
 
 _TEMPLATES: WeakKeyDictionary[Text, str] = WeakKeyDictionary()
 _NAMES: WeakKeyDictionary[Any, set[str]] = WeakKeyDictionary()  # that need care, by figure
@@ -64,7 +62,7 @@ _NUMBERED: WeakKeyDictionary[Any, list[str]] = WeakKeyDictionary()
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
-def styled(plot: Callable[Arguments, Drawn]) -> Callable[Arguments, Drawn]:
+def styled[**Arguments, Drawn](plot: Callable[Arguments, Drawn]) -> Callable[Arguments, Drawn]:
     """Decorate a plot function, so that it draws in our look and changes no setting for others."""
 
     @wraps(plot)
@@ -104,7 +102,7 @@ def label(ax: Axes, x: str | None = None, y: str | None = None) -> Axes:
     return ax
 
 
-def reword(drawn: Drawn, **words: str) -> Drawn:
+def reword[Drawn](drawn: Drawn, **words: str) -> Drawn:
     """Put the axis labels of the figure that holds the axes `drawn` into other words.
 
     Parameters

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+lazy import pooch
 
 from .._arrays import Ints
 from .._parallel import progress
@@ -96,8 +97,6 @@ def _fetched(folder: str, file: str, digest: str) -> Path:
 
 def _download(url: str, digest: str, path: Path, attempt: int = 1) -> Path:
     """The file at `path`, fetched if need be. A busy server is given the time that it asks for."""
-    import pooch
-
     pooch.get_logger().setLevel("WARNING")
     try:
         return Path(pooch.retrieve(url, digest, path.name, path.parent))

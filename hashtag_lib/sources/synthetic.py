@@ -100,7 +100,7 @@ def _one_day(random: np.random.RandomState, day: int, uses: Ints, spellings: pa.
     named = np.flatnonzero(np.isin(tags + 1, list(LEADERS)))
     tags[named[::5]] += len(uses)  # capitalised
     # Dealt like cards into enough hands that no post gets the same tag twice.
-    tagged = max(-(-len(tags) // 3), uses.max())
+    tagged = max(-(-len(tags) // 3), int(uses.max()))
     untagged, undated, pinned = tagged // 10, tagged // 1000, tagged // 2000
     blank = len(spellings) - 1
     hands = np.pad(tags, (0, 3 * tagged - len(tags)), constant_values=blank).reshape(3, -1)

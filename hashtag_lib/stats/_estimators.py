@@ -165,7 +165,7 @@ def _unseen_stretch(steps: Steps) -> float:
     logs, counts = np.log10(steps.rates), np.bincount(steps.period)
     n_periods = int(np.count_nonzero(counts))
     shocks = np.bincount(steps.period, logs - logs.mean()) / np.maximum(counts, 1)
-    seen = max((counts @ shocks**2 - (n_periods - 1) * logs.var()) / len(logs), 0)
+    seen = max(float(counts @ shocks**2 - (n_periods - 1) * logs.var()) / len(logs), 0)
 
     # Correlated shocks leave fewer degrees of freedom, and hide part of their variance in the mean.
     lag_1 = shocks[1:] @ shocks[:-1] / (shocks @ shocks or 1)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 
@@ -11,8 +10,6 @@ from .._grain import grain_of
 from ..panel import Panel
 from ._support import Support
 from .resampling import Sums
-
-Size = TypeVar("Size", float, Floats)
 
 
 def exponent_sums(
@@ -65,7 +62,7 @@ def first_reaching(size: float, unit: float) -> float:
     return float(np.ceil(eased(size) / unit))
 
 
-def eased(bound: Size) -> Size:
+def eased[Size: (float, Floats)](bound: Size) -> Size:
     """A hair lower, so that a size which rounding error left just under a bound reaches it."""
     return bound * (1 - 1e-11)
 

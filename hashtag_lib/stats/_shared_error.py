@@ -76,7 +76,7 @@ class Observations(NamedTuple):
     exposure: Floats  # how much of its period's shock each stands for
     counted: Flags
 
-    def where(self, rows: Flags | slice) -> "Observations":
+    def where(self, rows: Flags | slice) -> Observations:
         return Observations._make(column[rows] for column in self)
 
 
@@ -136,8 +136,8 @@ def _weigh_shocks(part: Observations, prior: Prior) -> tuple[Floats, Floats]:
     n = np.bincount(block, part.exposure) * n_blocks / part.exposure.sum()
     covariances = np.array([_covariance(kind, blocks, n) for kind in prior.kinds])
     n_cells = (part.series.max() + 1) * n_blocks
-    by_series = np.bincount(part.series * n_blocks + block, part.influence, n_cells)
-    by_series = by_series.reshape(-1, n_blocks)
+    by_cell = np.bincount(part.series * n_blocks + block, part.influence, n_cells)
+    by_series = by_cell.reshape(-1, n_blocks)
 
     # REML looks only at combinations of the Yₜ that a change in the estimate would not move. We
     # take those that C leaves uncorrelated, its eigenvectors, less the first, which is empty.

@@ -20,7 +20,7 @@ class Support:
     summed: int = 0  # how many of the first nodes are whole numbers
 
     @classmethod
-    def between(cls, low: float, high: float, discrete: bool, detail: int = 1) -> "Support":
+    def between(cls, low: float, high: float, discrete: bool, detail: int = 1) -> Support:
         """From `low`, the origin, to `high` inclusive, which may be infinite.
 
         The first 128 × `detail` whole numbers are summed one by one, and the rest integrated.

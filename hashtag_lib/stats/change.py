@@ -51,17 +51,17 @@ class Pair:
         return iter((self.before, self.after))
 
     @classmethod
-    def on_common_scale(cls, before: Panel, after: Panel, seed: int) -> "Pair":
+    def on_common_scale(cls, before: Panel, after: Panel, seed: int) -> Pair:
         first, second, ratio = common_scale(before, after, seed)
         return cls(first, second, ratio, scaled=True)
 
     @classmethod
-    def as_counted(cls, before: Panel, after: Panel) -> "Pair":
+    def as_counted(cls, before: Panel, after: Panel) -> Pair:
         ratio = ratio_of_volumes(before, after)
         floor = max(before.floor, after.floor)
         return cls(before.above(floor), after.above(floor), ratio, scaled=False)
 
-    def among(self, population: str) -> "Pair":
+    def among(self, population: str) -> Pair:
         """Only the series that `population` counts."""
         if not self.before.n_series or not self.after.n_series:
             raise InputError(

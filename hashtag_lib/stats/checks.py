@@ -42,7 +42,7 @@ class Check:
     high: float = np.nan
 
     @classmethod
-    def judge(cls, found: Estimate, limit: float) -> "Check":
+    def judge(cls, found: Estimate, limit: float) -> Check:
         """Holds if the whole interval is within ±limit; fails if past it and surely not 0."""
         if np.isnan(found.value):
             return cls()
@@ -55,7 +55,7 @@ class Check:
         return cls(verdict, found.value, found.low, found.high)
 
     @classmethod
-    def exact(cls, share: float, limit: float) -> "Check":
+    def exact(cls, share: float, limit: float) -> Check:
         return cls(Outcome.HOLDS if share < limit else Outcome.FAILS, share)
 
 
@@ -118,10 +118,10 @@ def trend(panel: Panel, values: Floats) -> Estimate:
     means = np.bincount(slot, values) / counts
     position = (times - times.mean()) / np.ptp(times)
     weights = position / (position @ position)
-    change = weights @ means
+    change = float(weights @ means)
 
     scatter = means - means.mean() - change * position
-    rho = scatter[1:] @ scatter[:-1] / max(scatter @ scatter, 1e-300)
+    rho = scatter[1:] @ scatter[:-1] / max(float(scatter @ scatter), 1e-300)
     rho = np.clip(rho + (2 + 4 * rho) / n, 0, 0.9)  # fitting the line biases it downwards
     inflation = (1 + rho) / (1 - rho)
     shocks = inflation * (scatter @ scatter) / (n - 2) * (weights @ weights)

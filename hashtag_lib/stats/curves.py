@@ -19,7 +19,7 @@ class Curve(NamedTuple):
         """P(X ≥ x) at any sizes."""
         return np.r_[self.share, 0][np.searchsorted(self.x, np.asarray(x))]
 
-    def guide(self, x: ArrayLike, alpha: float, through: ArrayLike) -> "Curve":
+    def guide(self, x: ArrayLike, alpha: float, through: ArrayLike) -> Curve:
         """The line x^−α at `x`, at the height that best meets this curve at the sizes `through`."""
         x, through = np.asarray(x, float), np.asarray(through, float)
         height = np.mean(np.log(self.at(through)) + alpha * np.log(through))

@@ -36,7 +36,7 @@ class Distribution:
     status: Status = Status.OK
 
     @classmethod
-    def of(cls, sizes: ArrayLike, unit: float = 1.0, status: Status = Status.OK) -> "Distribution":
+    def of(cls, sizes: ArrayLike, unit: float = 1.0, status: Status = Status.OK) -> Distribution:
         """The distribution of a sample."""
         finite = np.minimum(np.ravel(sizes), LARGEST * min(unit, 1))
         units = np.sort(np.floor(finite / unit + 1e-9))

@@ -32,7 +32,7 @@ class Paths:
     lag: int  # the long lag, in periods
 
     @classmethod
-    def of(cls, sizes: Floats, chosen_by: Floats, lag: int) -> "Paths":
+    def of(cls, sizes: Floats, chosen_by: Floats, lag: int) -> Paths:
         """The sizes in one half of the periods, for the series seen in the other half.
 
         The regular series are those present throughout the other half, or where these are too few,
@@ -43,12 +43,12 @@ class Paths:
         least = np.sort(presence[seen])[-ENOUGH_SERIES:][0]
         return cls(sizes[seen], presence[seen] >= least, lag)
 
-    def shuffled(self, rng: np.random.Generator) -> "Paths":
+    def shuffled(self, rng: np.random.Generator) -> Paths:
         sizes, usable = self.all_sizes.copy(), np.flatnonzero(~np.isnan(self.all_sizes[0]))
         sizes[:, usable] = sizes[:, rng.permutation(usable)]
         return replace(self, all_sizes=sizes)
 
-    def half(self, rng: np.random.Generator) -> "Paths":
+    def half(self, rng: np.random.Generator) -> Paths:
         """A random half of the regular series, and of the others."""
         order = rng.permutation(len(self.regular))
         rows = np.r_[order[self.regular[order]], order[~self.regular[order]]][::2]
@@ -120,7 +120,7 @@ def taylor_exponent(paths: Paths) -> float:
     mean, variance = sizes.mean(axis=1), sizes.var(axis=1)
     varies = variance > 1e-20 * mean**2
     x, y = _centred(np.log(mean[varies])), np.log(variance[varies])
-    return (x @ y) / (x @ x)
+    return float((x @ y) / (x @ x))
 
 
 def autocorrelation(paths: Paths, lag: int) -> float:

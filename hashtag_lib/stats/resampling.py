@@ -84,7 +84,7 @@ class Estimate:
         return self.text(3)
 
     @classmethod
-    def none(cls, why: Status, n: int = 0, series: int = 0) -> "Estimate":
+    def none(cls, why: Status, n: int = 0, series: int = 0) -> Estimate:
         """No value, for the reason given."""
         return cls(np.nan, np.nan, np.nan, n, series, why)
 
@@ -103,11 +103,11 @@ class Sums:
         with np.errstate(all="ignore"):
             return float(self.statistic(np.ones(len(self.terms)) @ self.terms))
 
-    def where(self, chosen: Flags | Ints) -> "Sums":
+    def where(self, chosen: Flags | Ints) -> Sums:
         period = None if self.period is None else self.period[chosen]
         return Sums(self.statistic, self.terms[chosen], self.series[chosen], period)
 
-    def minus(self, other: "Sums") -> "Sums":
+    def minus(self, other: Sums) -> Sums:
         """This statistic less another. Equal codes mean the same series, or the same period."""
         rows, split = self.terms.shape
         terms = np.zeros(np.add(self.terms.shape, other.terms.shape))

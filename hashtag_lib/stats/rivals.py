@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+lazy from scipy.optimize import minimize_scalar
 
 from .._arrays import Floats, Ints
 from .._seeds import Seed
@@ -15,9 +16,7 @@ from ..status import Status
 from ._support import Support
 from .curves import Curve
 from .resampling import estimate
-
-if TYPE_CHECKING:
-    from .power_law import PowerLaw
+lazy from .power_law import PowerLaw
 
 
 class Ratio(NamedTuple):
@@ -114,7 +113,7 @@ class Rivals(NamedTuple):
     curves: dict[str, Curve]
 
 
-def compare_rivals(fit: "PowerLaw", period: ArrayLike | None = None, seed: Seed = 0) -> Rivals:
+def compare_rivals(fit: PowerLaw, period: ArrayLike | None = None, seed: Seed = 0) -> Rivals:
     """Fit each rival to the values that `fit` covers, on the same support, and test it.
 
     `ratio` is the power law's log-likelihood less the rival's, and `aic` the rival's AIC less the
@@ -177,8 +176,6 @@ class _Fitted(NamedTuple):
 
 
 def _fit(family: Family, support: Support, logs: Floats, counts: Floats) -> _Fitted:
-    from scipy.optimize import minimize_scalar
-
     def at(shape: float) -> _Fitted:
         statistic, offset = family.form(logs, shape)
         nodes, node_offset = family.form(support.logs, shape)

@@ -1,7 +1,6 @@
 """The permutation test that sets a claim about dynamics against the same data without them."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,10 +16,8 @@ LEVEL = 0.05
 # Fewer periods have too few different orders for any p under LEVEL.
 MIN_PERIODS = 5
 
-Result = TypeVar("Result")
 
-
-def over_shuffles(
+def over_shuffles[Result](
     measure: Callable[[Panel], Result], panel: Panel, shuffles: int = SHUFFLES, seed: Seed = 0
 ) -> list[Result]:
     """`measure` of each of several copies of `panel` with its periods in a random order."""

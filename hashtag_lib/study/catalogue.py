@@ -35,7 +35,7 @@ class Notebook:
     text: str  # in the .ipynb format, with no outputs
 
     @classmethod
-    def read(cls, path: Path) -> "Notebook":
+    def read(cls, path: Path) -> Notebook:
         try:
             cells = jupytext.read(path).cells
         except ValueError as error:

@@ -1,4 +1,4 @@
-"""The command line. Each command imports what it needs, so that --help is quick."""
+"""The command line. Imports are lazy, so that --help is quick and kernels start early."""
 
 import gc
 import re
@@ -6,15 +6,20 @@ import signal
 import sys
 import textwrap
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from ..errors import InputError
 from ..sources.collector.command import collect
-
-if TYPE_CHECKING:
-    from .run import Result
+lazy from . import run as one
+lazy from . import sweep as many
+lazy from .catalogue import copies, find
+lazy from .grid import Grid
+lazy from .kernels import keep_warm, kernel_count
+lazy from .outputs import Folder
+lazy from .parameters import checked
+lazy from .run import Result
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 _out = click.option("--out", type=_FOLDER, help="The folder for results.  [default: results/NAME]")
@@ -70,18 +75,11 @@ def run(
     DATA is a file, folder or glob of posts or counts, or a named set such as twitter-covid.
     The default is weibo-like, which is synthetic and needs no network.
     """
-    from .kernels import keep_warm, kernel_count
-
     given = _given((*pairs, ("data", data)) if data else pairs)
     keep_warm(len(only) or kernel_count(), kernel_count())
 
-    from .catalogue import find
-    from .parameters import checked
-
     notebooks = find(folder, only)
     given = checked(given, {name for notebook in notebooks for name in notebook.declared})
-
-    from . import run as one
 
     _finish(one.run(notebooks, given, out, replace, announce=_say))
 
@@ -99,13 +97,8 @@ def sweep(
 
     Run again, it does only what is missing or has changed.
     """
-    from .kernels import keep_warm, kernel_count
-
     if not scheduler:
         keep_warm(kernel_count(), kernel_count())
-
-    from . import sweep as many
-    from .grid import Grid
 
     grid = Grid.read(file, folder, _given(pairs))
     _finish(many.sweep(grid, out or Path("results", f"sweep-{file.stem}"), scheduler))
@@ -115,9 +108,6 @@ def sweep(
 @click.argument("folder", metavar="DIR", type=_FOLDER)
 def init(folder: Path) -> None:
     """Copy the notebooks, the manual and the example sweeps into DIR for editing."""
-    from .catalogue import copies
-    from .outputs import Folder
-
     Folder(folder, "init").write(copies())
     home, notebooks = map(click.format_filename, (folder, folder / "notebooks"))
     click.echo(f'Edit them:  jupyter lab "{home}"   (pip install jupyterlab, if need be)')
@@ -143,7 +133,7 @@ def _given(pairs: tuple) -> dict[str, Any]:
     return dict(pairs)
 
 
-def _finish(result: "Result") -> None:
+def _finish(result: Result) -> None:
     for line in result.lines:
         _say(line)
     click.echo(f"\n{click.format_filename(result.path)}")

@@ -36,7 +36,7 @@ class Task:
     inputs: Mapping[str, bytes]  # files to lay beside the notebooks' folder
 
     @classmethod
-    def of(cls, notebook: Notebook, settings: Mapping[str, Any], inputs: Inputs) -> "Task":
+    def of(cls, notebook: Notebook, settings: Mapping[str, Any], inputs: Inputs) -> Task:
         """`settings` take the place of what the notebook's parameters cell says."""
         return cls(notebook, *inputs.hand_over({**notebook.edits, **settings}, notebook.takes))
 

@@ -35,7 +35,7 @@ class Grid:
     points: list[dict[str, Any]]  # the parameters that vary
 
     @classmethod
-    def read(cls, path: Path, folder: Path | None, given: Mapping[str, Any]) -> "Grid":
+    def read(cls, path: Path, folder: Path | None, given: Mapping[str, Any]) -> Grid:
         """`given` takes the place of the file's fixed parameters."""
         try:
             with path.open("rb") as file:

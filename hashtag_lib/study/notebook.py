@@ -29,6 +29,7 @@ from .latex import latex_bytes
 from .outputs import Folder
 from .parameters import SECOND_SIDE, TYPES, Parameters
 from .tables import csv_bytes, table_views
+lazy from ..plots import column, style
 
 
 class Study:
@@ -126,8 +127,6 @@ class Study:
 
         Without `stamp` it is no figure of the data: it bears no title and stays out of the report.
         """
-        from ..plots import column, style
-
         if stamp:
             style.reword(drawn, **self._words)
         source, millimetres = self.whole.source if stamp else None, self.parameters.figure_width
@@ -165,8 +164,6 @@ class Study:
 
     @cached_property
     def _words(self) -> dict[str, str]:
-        from ..plots import style
-
         chosen = {"size": self.parameters.size_label, "series": self.parameters.series_label}
         return style.words_of(self.whole) | {k: word for k, word in chosen.items() if word}
 

@@ -45,7 +45,7 @@ class Parameters(ReadOptions):
     other_end: str | int | None = None
 
     @classmethod
-    def among(cls, values: Mapping[str, Any]) -> "Parameters":
+    def among(cls, values: Mapping[str, Any]) -> Parameters:
         """From the entries of `values` that are parameters."""
         return cls(**checked({name: values[name] for name in TYPES if name in values}))
 
@@ -58,7 +58,7 @@ class Parameters(ReadOptions):
         """The study's periods of an input as it was read, less the series that `drop` matches."""
         return without(whole.default_window(self.start, self.end), self.drop)
 
-    def second_side(self, first: Panel) -> "Parameters":
+    def second_side(self, first: Panel) -> Parameters:
         """The parameters that select what the window `first` is compared with."""
         start, end = self.other_start, self.other_end
         if (self.other, start, end) == (None, None, None):  # another group in the same periods
@@ -124,5 +124,5 @@ def _literal(value: Any) -> Any:
         return [_literal(item) for item in value]
     try:
         return ast.literal_eval(value)
-    except (ValueError, SyntaxError):
+    except ValueError, SyntaxError:
         return value

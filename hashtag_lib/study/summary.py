@@ -55,7 +55,7 @@ def stored(folder: Path) -> Summary | None:
     """The summary of the study in `folder`, if it holds one."""
     try:
         summary = json.loads((folder / SUMMARY).read_bytes())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     ours = isinstance(summary, dict) and {"format_version", "input", "notebooks"} <= set(summary)
     return summary if ours else None

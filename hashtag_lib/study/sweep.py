@@ -25,6 +25,8 @@ from .results import Outcome
 from .run import Result, versions
 from .tables import csv_bytes
 from .workers import code_digest, execute_all
+lazy from ..plots import style
+lazy from ..plots.sweep import comparison
 
 TABLE = "sweep.csv"
 RESULT = "result.json"
@@ -158,9 +160,6 @@ def _without_paths(message: str, names: dict[str, str]) -> str:
 
 
 def _figures(labels: pd.DataFrame, numbers: pd.DataFrame, used: list[Source]) -> dict[str, bytes]:
-    from ..plots import style
-    from ..plots.sweep import comparison
-
     each = [source.title for source in used]
     if "where" in labels:  # the groups are named down the side
         each = [source.title.removesuffix(f" ({source.reading.group})") for source in used]

@@ -42,7 +42,7 @@ class Grid(NamedTuple):
     labels: int
 
     @classmethod
-    def of(cls, table: pd.DataFrame, digits: int) -> "Grid":
+    def of(cls, table: pd.DataFrame, digits: int) -> Grid:
         """Rounded, with the columns x, x_low and x_high shown as one."""
         columns = []
         if _has_labels(table):

@@ -39,7 +39,7 @@ def code_digest() -> str:
     return sha256("".join(source).encode()).hexdigest()
 
 
-def _on_this_machine(tasks: Sequence[Task]) -> Generator[Finished, None, None]:
+def _on_this_machine(tasks: Sequence[Task]) -> Generator[Finished]:
     count = kernels.kernel_count(max(task.cells for task in tasks))
     kernels.keep_warm(len(tasks), count)
     with ThreadPoolExecutor(count) as pool:
@@ -54,7 +54,7 @@ def _on_this_machine(tasks: Sequence[Task]) -> Generator[Finished, None, None]:
             raise
 
 
-def _on_cluster(tasks: Sequence[Task], scheduler: str) -> Generator[Finished, None, None]:
+def _on_cluster(tasks: Sequence[Task], scheduler: str) -> Generator[Finished]:
     try:
         import distributed
     except ImportError:

@@ -43,7 +43,7 @@ class TextTable(Table):
         for batch in self._parse(file, positions, set_aside):
             lines = np.arange(last + 1, last + 1 + len(batch) + len(uneven))
             lines = lines[~np.isin(lines, list(uneven))][: len(batch)]
-            last = lines.max(initial=last)
+            last = int(lines.max(initial=last))
             rows = part(lines, dict(zip(positions, batch.columns, strict=True)))
             if among := {line: uneven.pop(line) for line in list(uneven) if line < last}:
                 rows = pa.concat_tables([rows, self._evened(among, positions)]).sort_by("line")

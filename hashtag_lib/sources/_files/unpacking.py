@@ -11,11 +11,11 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
+from compression import zstd
 from pathlib import Path
 from typing import IO, Any
 
 import charset_normalizer
-import pyarrow as pa
 
 from ...errors import InputError
 from .finding import ARCHIVES, OTHER_ARCHIVES, suffix, why_not_data
@@ -24,13 +24,23 @@ from .workspace import File, Workspace
 BLOCK = 1 << 20
 # Among all encodings, a short Chinese file passes for Korean.
 ENCODINGS = ["ascii", "utf_8", "utf_16", "gb18030", "cp1252"]
+# Reddit's dumps are packed with a window of 2 GB, which a reader must allow outright.
+_LONG_WINDOW: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 31}
 _DECOMPRESSORS: dict[str, Callable[[Path], Any]] = {
     ".gz": gzip.open,
     ".bz2": bz2.open,
     ".xz": lzma.open,
-    ".zst": lambda path: pa.CompressedInputStream(str(path), "zstd"),
+    ".zst": lambda path: zstd.open(path, options=_LONG_WINDOW),
 }
-_DAMAGED = (OSError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
+_DAMAGED = (
+    OSError,
+    RuntimeError,
+    zlib.error,
+    lzma.LZMAError,
+    zstd.ZstdError,
+    zipfile.BadZipFile,
+    tarfile.TarError,
+)
 
 
 def unpacked(workspace: Workspace, paths: Sequence[Path]) -> list[File]:
@@ -103,7 +113,7 @@ def decode(workspace: Workspace, file: File) -> None:
             with copy.open("wb") as target:
                 while block := source.read(BLOCK):
                     target.write(decoder.decode(block).encode())
-    except (UnicodeError, LookupError):
+    except UnicodeError, LookupError:
         raise undecodable(workspace, file) from None
     workspace.note(f"Text was read as {encoding}. If names look wrong, set encoding.")
     file.path = copy

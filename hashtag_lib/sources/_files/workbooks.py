@@ -1,8 +1,7 @@
 """A workbook's sheet as a table."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from inspect import signature
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 import pyarrow as pa
@@ -39,8 +38,10 @@ def _rows(workspace: Workspace, file: File, counted: int | None = None) -> Itera
     merges = suffix(file.name) != ".ods"
     try:
         with file.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
-            loading = _known_to(book.get_sheet_by_name, load_merged_cells=merges)
-            sheets = {name: book.get_sheet_by_name(name, **loading) for name in book.sheet_names}
+            sheets = {
+                name: book.get_sheet_by_name(name, load_merged_cells=merges)
+                for name in book.sheet_names
+            }
     except CalamineError as error:
         raise InputError(f"{file.name} is not a whole workbook: {error}.") from None
     wanted = workspace.options.sheet
@@ -52,16 +53,10 @@ def _rows(workspace: Workspace, file: File, counted: int | None = None) -> Itera
             f"Choose one, as in sheet={largest!r}."
         )
     for name in chosen:
-        errors = _known_to(sheets[name].to_python, preserve_errors=True)
-        rows: list[list] = sheets[name].to_python(skip_empty_area=False, **errors)
+        rows: list[list] = sheets[name].to_python(skip_empty_area=False, preserve_errors=True)
         _unmerge(rows, (merges and sheets[name].merged_cell_ranges) or [], counted)
         for row in rows:
             yield [_typed(cell) if type(cell) is float else str(cell) for cell in row]
-
-
-def _known_to(method: Callable, **arguments: bool) -> dict[str, bool]:
-    """Less those that python-calamine 0.6, which conda has, does not take."""
-    return {name: arguments[name] for name in arguments if name in signature(method).parameters}
 
 
 def _unmerge(rows: list[list], merged: list, counted: int | None) -> None:

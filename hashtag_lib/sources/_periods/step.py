@@ -32,7 +32,7 @@ class Step:
     unit: str
 
     @classmethod
-    def parse(cls, text: str) -> "Step":
+    def parse(cls, text: str) -> Step:
         match = re.fullmatch(rf"([1-9]\d{{0,5}})? ?({'|'.join(_UNITS)})s?", str(text).lower())
         if not match:
             raise InputError(
@@ -75,7 +75,7 @@ class Step:
         ticks = self.ticks(times)
         origin = self.origin
         if origin is None:
-            origin = ticks.min() if first is None else self.ticks([first])[0]
+            origin = int(ticks.min() if first is None else self.ticks([first])[0])
         return self.times(ticks - (ticks - origin) % self.size)
 
     def range(self, times: pd.Index) -> pd.Index:

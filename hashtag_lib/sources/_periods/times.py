@@ -51,7 +51,7 @@ def read_times(
 def known_zone(zone: str) -> str:
     try:
         return zoneinfo.ZoneInfo(zone).key
-    except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
+    except zoneinfo.ZoneInfoNotFoundError, ValueError, OSError:
         raise InputError(
             f'timezone={zone!r} is not known. Write it like "Asia/Shanghai" or "UTC".'
         ) from None

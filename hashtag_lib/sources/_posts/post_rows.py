@@ -65,7 +65,9 @@ def read_rows(layouts: Sequence[PostLayout]) -> PostRows:
     }
     if len({table.numbered for table in tables}) > 1:
         raise InputError("Some files have dates, and others numbered periods. Load them apart.")
-    cut = [first + at for table, first in zip(tables, firsts, strict=False) for at in table.cut]
+    cut = [
+        int(first + at) for table, first in zip(tables, firsts, strict=False) for at in table.cut
+    ]
     return PostRows(**arrays, naming=[t.tags for t in tables], numbered=tables[0].numbered, cut=cut)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from ...errors import InputError
+lazy from . import timelines
 
 DAY = click.DateTime(["%Y-%m-%d"])
 
@@ -29,7 +30,6 @@ def collect(service: str, users: Path, start: datetime, end: datetime, **options
     """
     if not (find_spec("httpx") and find_spec("tenacity")):
         raise InputError("Collecting needs the collect extra: pip install httpx tenacity")
-    from . import timelines
 
     try:
         names = [name.removeprefix("@") for name in users.read_text("utf-8-sig").split()]

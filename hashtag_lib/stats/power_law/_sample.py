@@ -20,7 +20,7 @@ class Tally(NamedTuple):
     counts: Floats
 
     @classmethod
-    def of(cls, values: Floats, weights: Floats | None = None) -> "Tally":
+    def of(cls, values: Floats, weights: Floats | None = None) -> Tally:
         if weights is None:
             distinct, counts = np.unique(values, return_counts=True)
             return cls(distinct, counts.astype(float))
@@ -28,7 +28,7 @@ class Tally(NamedTuple):
         totals = np.bincount(which, weights).astype(float)
         return cls(distinct[totals > 0], totals[totals > 0])
 
-    def between(self, low: float, high: float) -> "Tally":
+    def between(self, low: float, high: float) -> Tally:
         inside = slice(self.values.searchsorted(low), self.values.searchsorted(high, "right"))
         return Tally(self.values[inside], self.counts[inside])
 
@@ -45,7 +45,7 @@ class Sample:
     @classmethod
     def checked(
         cls, values: ArrayLike, weights: ArrayLike | None, groups: ArrayLike | None
-    ) -> "Sample":
+    ) -> Sample:
         sizes, shape = checked_numbers(values, "values"), np.shape(values)
         if len(shape) == 2 and min(shape) > 1 and groups is None:
             if 2 in shape and weights is None:
@@ -78,13 +78,13 @@ class Sample:
         """The step between possible values, or 0 where they have none."""
         return grain_of(self.tally.values[self.tally.values > 0])
 
-    def in_steps_of(self, grain: float) -> "Sample":
+    def in_steps_of(self, grain: float) -> Sample:
         whole = np.rint(self.tally.values / grain)
         if np.array_equal(whole, self.tally.values):
             return self
         return replace(self, values=np.rint(self.values / grain))
 
-    def where(self, chosen: Flags) -> "Sample":
+    def where(self, chosen: Flags) -> Sample:
         weights = None if self.weights is None else self.weights[chosen]
         groups = None if self.groups is None else self.groups[chosen]
         period = None if self.period is None else self.period[chosen]
@@ -98,7 +98,7 @@ class Sample:
     def amounts(self) -> Floats:
         return np.ones(len(self.values)) if self.weights is None else self.weights
 
-    def independent(self, rng: np.random.Generator) -> "Sample":
+    def independent(self, rng: np.random.Generator) -> Sample:
         """At most one row of each group, with chances that keep the pooled distribution."""
         if self.groups is None:
             return self

@@ -36,7 +36,7 @@ _TINY = 5e-324
 class PValue(float):
     """A goodness of fit. `tested` is the fit to the values that the test used."""
 
-    tested: "PowerLaw"
+    tested: PowerLaw
     replicates: int
     one_per_group: bool
 
@@ -172,7 +172,7 @@ class PowerLaw:
         terms = np.column_stack([tail.amounts, tail.amounts * np.log(tail.values / self.law.xmin)])
         return estimate(support.statistic, terms, groups, tail.period, seed=seed)
 
-    def _fit_one_per_group(self, seed: int) -> "PowerLaw":
+    def _fit_one_per_group(self, seed: int) -> PowerLaw:
         sample = self.sample.independent(np.random.default_rng(seed))
         try:
             return _fit_sample(sample, self._given_xmin, self.law.xmax, self.discrete, self.grain)

@@ -17,7 +17,7 @@ class Overview:
     others: list[Record]
 
     @classmethod
-    def of(cls, results: Results) -> "Overview":
+    def of(cls, results: Results) -> Overview:
         findings = [found for section in results.sections for found in section.outcome.findings]
         by_topic = {found["topic"]: found for found in reversed(findings)}
         answers = [by_topic[topic] for topic in TOPICS if topic in by_topic]
