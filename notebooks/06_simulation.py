@@ -100,7 +100,7 @@ def algorithm_1(x, steps, growth=growth_by_size, rebirth=poisson_rebirth):
 # We start 4,000 series at the floor and take 200 steps, once with this loop and once with the
 # library's compiled one. The table shows the sizes that half, a tenth and a hundredth of the series
 # reach. The two draw different random numbers, so their curves of $P(X\ge x)$ agree only to within
-# noise, which is under 0.03 nineteen times in twenty. (The loop always rounds down, whatever
+# noise, which is typically 0.02 and rarely over 0.04. (The loop always rounds down, whatever
 # `rounding` says.)
 
 

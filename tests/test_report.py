@@ -143,10 +143,13 @@ def test_a_figure_for_a_column_is_legible_and_bears_no_name(shape, synthetic):
     assert min(ax.get_position().width for ax in drawn.axes) > 0.3
 
 
-@pytest.mark.skipif(
-    not (shutil.which("pdflatex") and shutil.which("pdftotext")),
-    reason="needs pdflatex and pdftotext",
-)
+def has_latex():
+    if not all(map(shutil.which, ["pdflatex", "kpsewhich", "pdftotext"])):
+        return False
+    return subprocess.run(["kpsewhich", "lmodern.sty"], capture_output=True).returncode == 0
+
+
+@pytest.mark.skipif(not has_latex(), reason="needs pdflatex with lmodern, and pdftotext")
 def test_tables_compile_in_two_columns_and_tags_stay_text(tmp_path):
     wide = WIDE.iloc[:-1]
     for name, table in {"narrow": wide.iloc[:, :1], "wide": wide}.items():

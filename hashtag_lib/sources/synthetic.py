@@ -81,7 +81,9 @@ def planted_counts(seed: int = 0, n_tags: int = TAGS) -> Ints:
         # A burst grows far more slowly than the level, so it matters most to small tags.
         news = (random.random_sample(n_tags) < 0.04) * np.minimum(random.pareto(1.6, n_tags), 100)
         burst = 0.2 * burst + 4 * level**0.3 * news
-        cycle = 1 if np.is_busday(FIRST_DAY + day) else np.where(weekly, 0.3, 1)
+        cycle = (
+            1 if np.is_busday(FIRST_DAY + np.timedelta64(day, "D")) else np.where(weekly, 0.3, 1)
+        )
         event = 1 + 3 * eventful * np.exp(-0.5 * ((day - peak) / width) ** 2)
         days.append(random.poisson(level * np.exp(mood) * cycle * event + burst))
     return np.column_stack(days[-PAPER_PERIODS:])
@@ -110,9 +112,13 @@ def _one_day(random: np.random.RandomState, day: int, uses: Ints, spellings: pa.
 
     opening, ending = (pc.take(s, random.randint(len(s), size=size)) for s in (OPENINGS, ENDINGS))
     text = pc.binary_join_element_wise(opening, *map(spellings.take, hands), ending, "")
-    time = FIRST_DAY + day + random.randint(86_400, size=size).astype("timedelta64[s]")
+    time = (
+        FIRST_DAY
+        + np.timedelta64(day, "D")
+        + random.randint(86_400, size=size).astype("timedelta64[s]")
+    )
     time[:pinned] -= np.timedelta64(400, "D")
-    time[pinned : pinned + undated] = np.datetime64("NaT")
+    time[pinned : pinned + undated] = np.datetime64("NaT", "s")
     ids, users = (day << 32) + np.arange(size), random.randint(USERS, size=size)
     table = pa.table([ids, time, users, text], schema=COLUMNS)
     return pa.concat_tables([table, table.slice(size // 2, size // 50)])  # fetched twice
