@@ -16,6 +16,13 @@ def thread_count() -> int:
     return int(os.environ.get("NUMBA_NUM_THREADS") or cores or 1)
 
 
+class _Bar(tqdm):
+    """Bars for threads. tqdm's own lock is for processes, and starts one to watch over it."""
+
+
+_Bar.set_lock(threading.RLock())
+
+
 def progress[Item](items: Iterable[Item] | None, label: str, **options: Any) -> tqdm:
     """A bar that appears after two seconds, on a terminal or in a notebook run by hand."""
     if "JPY_SESSION_NAME" in os.environ and "ipykernel" in sys.modules:
@@ -23,7 +30,7 @@ def progress[Item](items: Iterable[Item] | None, label: str, **options: Any) -> 
     watched = "file" in options or sys.stderr.isatty()
     outermost = threading.current_thread() is threading.main_thread()
     hidden = not (watched and outermost)
-    return tqdm(items, desc=label, delay=2, leave=False, disable=hidden, **options)
+    return _Bar(items, desc=label, delay=2, leave=False, disable=hidden, **options)
 
 
 class _NotebookLine:

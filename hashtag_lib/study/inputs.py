@@ -7,6 +7,8 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
+
 import hashtag_lib as hl
 
 from ..errors import InputError
@@ -53,6 +55,7 @@ class Inputs:
                 panel, stored = hl.load(parameters.data, **parameters.reading), io.BytesIO()
                 panel = replace(panel, source=with_checksum(panel.source, parameters.data))
                 write_panel(panel, stored)
+                pa.default_memory_pool().release_unused()  # the kernels need it more
                 if panel.source.reading.private:
                     self.private.add(parameters.data)
                 self._read[key] = panel, stored.getvalue()
