@@ -212,7 +212,7 @@ def _names(layout: PostLayout, spans: pd.Series) -> pd.Series:
     closed = form.platform == "weibo" and form.text != "NULL"
     other = ~spans.str.fullmatch(f"#{_PLAIN_NAME}#" if closed else f"#?{_PLAIN_NAME}")
     names = (spans.str.lower() if fold else spans).str.strip("#")
-    names[other] = [name_of(span) for span in spans[other].tolist()]
+    names.loc[other] = [name_of(span) for span in spans[other].tolist()]
     return names.where(names != "")
 
 
