@@ -7,14 +7,13 @@ import importlib
 import sys
 from pathlib import Path
 
-from .harness import Row, baseline_simulation
+from .harness import Row
 
 
 def main(names):
     found = sorted(path.stem for path in Path(__file__).parent.glob("speed_*.py"))
     missed = False
     for name in names or [stem.removeprefix("speed_") for stem in found]:
-        baseline_simulation.cache_clear()  # a machine's speed drifts, so each part times its own
         module = importlib.import_module(f"benchmarks.speed_{name}")
         print(f"\n### {name.capitalize()}\n\n{getattr(module, 'HEADER', Row.HEADER)}")
         for row in module.rows():

@@ -4,7 +4,6 @@ import contextlib
 import subprocess
 import time
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 import psutil
@@ -69,9 +68,11 @@ def run_process(command, **options):
     return time.perf_counter() - began, peak / GB
 
 
-@cache
 def baseline_simulation():
-    """Seconds for 5,805 series by 200,000 steps, with a NumPy mask and draw per interval."""
+    """Seconds for 5,805 series by 200,000 steps, with a NumPy mask and draw per interval.
+
+    A machine's speed drifts, so call this beside the work that it is compared with.
+    """
     import hashtag_lib as hl
 
     kept = hl.load("weibo-like").persistent()

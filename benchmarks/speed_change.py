@@ -30,6 +30,7 @@ def synthetic_panel(n_series, n_periods):
 
 def rows():
     long = synthetic_panel(13_200, 400)
+    baseline = "baseline simulation", baseline_simulation()
     with tempfile.TemporaryDirectory() as folder:
         write_panel(long, path := Path(folder, "panel.parquet"))
         for population, normalise in [("persistent", True), ("all", True)]:
@@ -39,4 +40,4 @@ def rows():
                 f"Exponent and bend with bands, 372 windows, {len(long.sizes):,} cells, "
                 f"{population}{', normalised' * normalise}, in a new process"
             )
-            yield Row(work, seconds, "baseline simulation", baseline_simulation(), 1, gb, 2)
+            yield Row(work, seconds, *baseline, 1, gb, 2)
