@@ -70,7 +70,7 @@ def test_an_observed_rate_reproduces_its_own_step(before, after):
 @pytest.mark.parametrize("length", [1, 2, 3, 91_957, 2**31 - 1])
 def test_the_extreme_draws_are_the_ends_of_the_pool(start, length):
     def index(bits):
-        return _uniform_index(np.uint32(bits), np.uint64(start), np.uint32(length))
+        return _uniform_index(np.uint32(bits), np.uint64(start << 32 | length))
 
     assert index(0) == start
     assert index(2**31) == start + length // 2

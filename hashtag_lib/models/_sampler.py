@@ -28,7 +28,7 @@ from .._parallel import thread_map
 
 BLOCK = 368  # series. The default 5,805 then make 16 blocks, which cores can share evenly
 STEPS_PER_TASK = 5_000_000  # enough to outweigh a task's start, few enough to show progress
-EDGES_PER_PASS = 6
+EDGES_PER_PASS = 6  # in the search for a size's pool: as many as stay in registers
 REBIRTH_BITS = 14  # rebirths come from a table of 2**14 quantiles
 LIFTS = {"down": 0.0, "nearest": 0.5, "random": np.nan}  # NaN stands for a uniform draw
 # A size beyond HUGE carries its further factors of RESCALE as a count, so it can come back.
@@ -67,7 +67,7 @@ def _pool_tables(edges: Floats, pools: Sequence[Floats]) -> tuple[Floats, Ints, 
     """The edges, a span for each, and all the pools end to end.
 
     A span holds a pool's start in its upper 32 bits and its length in the lower, so that one
-    comparison chooses both. Infinite edges, which no finite size reaches, fill up the last pass.
+    comparison chooses both. Infinite edges, which no finite size reaches, fill up the top pass.
     """
     lengths = np.array([len(pool) for pool in pools], np.uint64)
     starts = np.cumsum(lengths) - lengths
@@ -109,9 +109,10 @@ def _advance(
 ) -> None:
     """Run each of these blocks to its end, and write its last sizes to its rows of `paths`."""
     floor, first_kept = edges[0], n_steps - paths.shape[1]
-    span, index = np.empty(BLOCK, np.uint64), np.empty(BLOCK, np.uint64)
-    bits = np.empty(BLOCK, np.uint32)
-    x = carray(_block_on_the_stack(), BLOCK)  # type: ignore[call-arg]
+    x, bits = _block_of(np.float64), _block_of(np.uint32)
+    span, index = _block_of(np.uint64), _block_of(np.uint64)
+    span[:] = spans[-1]
+    last_pass = _pass_from(1, edges, spans)
     for block in blocks:
         for j in range(BLOCK):
             x[j] = starts[block, j]
@@ -121,14 +122,16 @@ def _advance(
             step_bits = _splitmix64(block_keys[block], step)
             reborn = rebirths[step_bits >> uint64(64 - REBIRTH_BITS) :]
 
+            _draw_bits(keys, step_bits, bits)
+            if len(edges) > 1 + EDGES_PER_PASS:
+                _earlier_passes(x, edges, spans, span)
             for j in range(BLOCK):
-                bits[j] = _hash32(keys[j] ^ uint32(step_bits))
-            _draw_indices(x, bits, edges, spans, span, index)
+                index[j] = _uniform_index(bits[j], _span_below(x[j], last_pass, span[j]))
 
             if np.isnan(lift):
-                rounding_key = uint32(_splitmix64(step_bits, 1))
+                _draw_bits(keys, _splitmix64(step_bits, 1), bits)
                 for j in range(BLOCK):
-                    uniform = _hash32(keys[j] ^ rounding_key) * 2.0**-32
+                    uniform = bits[j] * 2.0**-32
                     x[j] = _whole_or_reborn(x[j] * rates[index[j]] + uniform, floor, reborn[j])
             else:
                 for j in range(BLOCK):
@@ -142,45 +145,63 @@ def _advance(
                     kept[j, step - first_kept] = size
 
 
-@intrinsic
-def _block_on_the_stack(typing_context: Any) -> Any:
-    """Room for BLOCK floats, which lasts until the calling function returns.
+@njit(inline="always")
+def _block_of(dtype: Any) -> Any:
+    """An empty block on the stack, which lasts until the calling function returns.
 
-    The compiler can see that this overlaps no other array, as it cannot for `np.empty`. Only then
+    The compiler can see that it overlaps no other array, as it cannot for `np.empty`. Only then
     does it vectorise the loop that reads random rates, and do arithmetic while it waits for them.
     """
+    return carray(_room_for_a_block(), BLOCK, dtype)  # type: ignore[call-arg]
 
+
+@intrinsic
+def _room_for_a_block(typing_context: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return cgutils.alloca_once(builder, context.get_data_type(types.float64), size=BLOCK)
+        room = cgutils.alloca_once(builder, cgutils.int8_t, size=8 * BLOCK)
+        room.align = 64  # so that no vector straddles two cache lines
+        return room
 
-    return types.CPointer(types.float64)(), generate
+    return types.voidptr(), generate
 
 
 @njit(inline="always")
-def _draw_indices(
-    x: Floats, bits: Ints, edges: Floats, spans: Ints, span: Ints, index: Ints
-) -> None:
-    """Set `span` to that of each size's pool, and `index` to a random place in it.
+def _draw_bits(keys: Ints, step_bits: Any, bits: Ints) -> None:
+    for j in range(BLOCK):
+        bits[j] = _hash32(keys[j] ^ uint32(step_bits))
 
-    Six edges at a time stay in registers. Each further pass moves the larger sizes on.
-    """
-    for first in range(0, len(edges) - 1, EDGES_PER_PASS):
-        e, s = edges[first:], spans[first:]
-        limits = e[1], e[2], e[3], e[4], e[5], e[6]
-        choices = s[1], s[2], s[3], s[4], s[5], s[6]
-        lowest = spans[0]
+
+@njit(inline="always")
+def _pass_from(first: int, edges: Floats, spans: Ints) -> Any:
+    """One pass's edges, and the span below each. Tuples can stay in registers."""
+    e, s = edges[first:], spans[first - 1 :]
+    return (e[0], e[1], e[2], e[3], e[4], e[5]), (s[0], s[1], s[2], s[3], s[4], s[5])
+
+
+@njit(inline="always")
+def _span_below(size: float, one_pass: Any, span: Any) -> Any:
+    """The span below the pass's lowest edge that exceeds the size, or `span` if none does."""
+    edges, spans = one_pass
+    for k in range(EDGES_PER_PASS - 1, -1, -1):
+        span = spans[k] if size < edges[k] else span
+    return span
+
+
+@njit(inline="always")
+def _earlier_passes(x: Floats, edges: Floats, spans: Ints, span: Ints) -> None:
+    """Go down from the top pool through all passes but the last, each moving smaller sizes on."""
+    span[:] = spans[-1]
+    for first in range(len(edges) - EDGES_PER_PASS, 1, -EDGES_PER_PASS):
+        one_pass = _pass_from(first, edges, spans)
         for j in range(BLOCK):
-            found = span[j] if first else lowest
-            for k in range(EDGES_PER_PASS):
-                found = choices[k] if x[j] >= limits[k] else found
-            span[j] = found
-            index[j] = _uniform_index(bits[j], found >> uint64(32), uint32(found))
+            span[j] = _span_below(x[j], one_pass, span[j])
 
 
 @njit(inline="always")
-def _uniform_index(bits: Any, start: Any, length: Any) -> Any:
-    """An index from `start` to `start + length - 1`, by Lemire's multiply-shift of 32 bits."""
-    return uint64(start) + ((uint64(bits) * uint64(length)) >> uint64(32))
+def _uniform_index(bits: Any, span: Any) -> Any:
+    """An index inside the span, by Lemire's multiply-shift of 32 bits."""
+    start, length = span >> uint64(32), uint64(uint32(span))
+    return start + ((uint64(bits) * length) >> uint64(32))
 
 
 @njit(inline="always")
