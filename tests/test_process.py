@@ -130,6 +130,12 @@ def test_series_and_steps_are_independent():
     assert across.std() == pytest.approx(1, abs=0.02)
     assert np.abs(across).max() < 5.5
     assert abs((moves[:, 1:] * moves[:, :-1]).mean()) < 0.003
+    # The series' keys share a factor at each step, which must not make them move as a crowd.
+    crowd = moves.sum(axis=0) / np.sqrt(600)
+    assert crowd.var() == pytest.approx(1, abs=0.08)
+    assert np.abs(crowd).max() < 5
+    corners = moves[::2, ::2] * moves[::2, 1::2] * moves[1::2, ::2] * moves[1::2, 1::2]
+    assert abs(corners.mean()) < 0.005
 
 
 def test_a_seed_gives_the_same_result_on_any_number_of_threads(monkeypatch):
@@ -153,18 +159,19 @@ def test_sizes_beyond_any_float_can_come_back():
 
 @pytest.mark.parametrize("rounding", ROUNDINGS)
 @pytest.mark.parametrize(
-    ("edges", "means", "lam", "unit"),
+    ("edges", "means", "lam", "unit", "runs"),
     [
-        ([1, 16, 256], [0.1, -0.05, -0.15], 3, 1),
-        ([500], [-0.2], 1, 1),
-        ([10], [-0.03], 40, 1),
-        ([2.5], [-0.2], 4, 0.0025),
+        ([1, 16, 256], [0.1, -0.05, -0.15], 3, 1, 1),
+        ([500], [-0.2], 1, 1, 1),
+        ([10], [-0.03], 40, 1, 6),  # Sizes wander slowly, so one run's own error is about 0.002.
+        ([2.5], [-0.2], 4, 0.0025, 1),
     ],
 )
-def test_exact_law_matches_the_kernel(edges, means, lam, unit, rounding):
+def test_exact_law_matches_the_kernel(edges, means, lam, unit, runs, rounding):
     process = Process.of(edges, log_normal_pools(means), lam, rounding, unit)
-    paths = process.simulate(np.full(20_000, 50), 3000, keep_last=1000)[:, ::10]
-    assert stationary_law(process).ks(paths) < 0.002
+    starts = np.full(20_000, 50)
+    paths = [process.simulate(starts, 3000, seed, 1000)[:, ::25].copy() for seed in range(runs)]
+    assert stationary_law(process).ks(np.concatenate(paths)) < 0.002
 
 
 def test_exact_law_of_a_chain_solved_by_hand():

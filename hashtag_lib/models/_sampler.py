@@ -10,8 +10,8 @@
 where `lift` is 0 to round down, 1/2 to round to the nearest, and uniform to round at random.
 
 Two things make it fast. Series advance in blocks, and each part of a step is a short loop over the
-block, which the compiler turns into vector instructions. And random bits are a hash of a series'
-key and a step's key, so there is no generator to wait for, and threads cannot change the result.
+block, which the compiler turns into vector instructions. And random bits are the product of a
+series' key and a step's: there is no generator to wait for, and threads cannot change the result.
 """
 
 from collections.abc import Sequence
@@ -47,7 +47,7 @@ def run(
 ) -> Floats:
     """Each series' last `keep_last` sizes. Where `lam` is None, a fallen series stays at 0."""
     n_blocks = int(np.ceil(len(starts) / BLOCK))
-    series_keys = rng.integers(2**32, size=len(starts), dtype=np.uint32)
+    series_keys = rng.integers(2**32, size=len(starts), dtype=np.uint64) | np.uint64(1)
     block_keys = rng.integers(2**64, size=n_blocks, dtype=np.uint64)
     rebirths = _rebirth_table(edges[0], lam, rng)
     rules = *_pool_tables(edges, pools), rebirths, LIFTS[rounding]
@@ -109,29 +109,29 @@ def _advance(
 ) -> None:
     """Run each of these blocks to its end, and write its last sizes to its rows of `paths`."""
     floor, first_kept = edges[0], n_steps - paths.shape[1]
-    x, bits = _block_of(np.float64), _block_of(np.uint32)
+    x, keys = _block_of(np.float64), _block_of(np.uint64)
     span, index = _block_of(np.uint64), _block_of(np.uint64)
     span[:] = spans[-1]
     last_pass = _pass_from(1, edges, spans)
     for block in blocks:
         for j in range(BLOCK):
-            x[j] = starts[block, j]
-        keys, carried = series_keys[block], np.zeros(BLOCK, np.int64)
+            x[j], keys[j] = starts[block, j], series_keys[block, j]
+        carried = np.zeros(BLOCK, np.int64)
         kept = paths[block * BLOCK : (block + 1) * BLOCK]
         for step in range(n_steps):
-            step_bits = _splitmix64(block_keys[block], step)
-            reborn = rebirths[step_bits >> uint64(64 - REBIRTH_BITS) :]
+            step_key = _splitmix64(block_keys[block], step)
+            reborn = rebirths[step_key >> uint64(64 - REBIRTH_BITS) :]
 
-            _draw_bits(keys, step_bits, bits)
             if len(edges) > 1 + EDGES_PER_PASS:
                 _earlier_passes(x, edges, spans, span)
             for j in range(BLOCK):
-                index[j] = _uniform_index(bits[j], _span_below(x[j], last_pass, span[j]))
+                bits = _random_bits(keys[j], step_key)
+                index[j] = _uniform_index(bits, _span_below(x[j], last_pass, span[j]))
 
             if np.isnan(lift):
-                _draw_bits(keys, _splitmix64(step_bits, 1), bits)
+                rounding_key = _splitmix64(step_key, 1)
                 for j in range(BLOCK):
-                    uniform = bits[j] * 2.0**-32
+                    uniform = _random_bits(keys[j], rounding_key) * 2.0**-32
                     x[j] = _whole_or_reborn(x[j] * rates[index[j]] + uniform, floor, reborn[j])
             else:
                 for j in range(BLOCK):
@@ -163,12 +163,6 @@ def _room_for_a_block(typing_context: Any) -> Any:
         return room
 
     return types.voidptr(), generate
-
-
-@njit(inline="always")
-def _draw_bits(keys: Ints, step_bits: Any, bits: Ints) -> None:
-    for j in range(BLOCK):
-        bits[j] = _hash32(keys[j] ^ uint32(step_bits))
 
 
 @njit(inline="always")
@@ -228,11 +222,11 @@ def _splitmix64(key: Any, position: int) -> Any:
 
 
 @njit(inline="always")
-def _hash32(z: Any) -> Any:
-    """Wellons's lowbias32 hash, without its first and last xorshifts.
+def _random_bits(series_key: Any, step_key: Any) -> Any:
+    """32 bits, whose upper ones decide a draw: multiply-shift (Dietzfelbinger et al., 1997).
 
-    The first would only turn random keys into other random keys. The last leaves the upper 16 bits
-    alone, and those decide a draw. The casts keep to 32 bits, which doubles a vector's lanes.
+    A series' key is odd, so multiplying by it only permutes the 32-bit numbers. The series' draws
+    are therefore as uniform and as independent as the steps' keys are. The casts tell the compiler
+    that its quick multiplication of 32 bits by 32 will do.
     """
-    z = uint32(uint32(z) * uint32(0x7FEB352D))
-    return uint32(uint32(z ^ (z >> uint32(15))) * uint32(0x846CA68B))
+    return uint32(uint64(uint32(series_key)) * uint64(uint32(step_key)))
