@@ -15,6 +15,7 @@ import psutil
 import pytest
 
 import hashtag_lib as hl
+from hashtag_lib.study import kernels
 from hashtag_lib.study.catalogue import HOME, find
 from hashtag_lib.study.run import run
 from tests.stand_ins import AWKWARD_TAGS, TOTAL, call, contents, counts, notebook, start, wait_for
@@ -283,6 +284,11 @@ def test_a_notebook_sees_nothing_of_the_one_before_it():
     first = numbers("01_state")
     call(*RUN)
     assert numbers("01_state") == first == {"leaked": False, "dpi": 100, "at": 5}
+
+
+def test_a_kernel_that_dies_between_notebooks_is_not_waited_for():
+    with pytest.raises(RuntimeError, match="died"), kernels.borrowed(Path.cwd()):
+        kernels.kill_all()  # as an interrupt does
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])

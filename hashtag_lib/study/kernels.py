@@ -8,9 +8,11 @@ import os
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from queue import Empty
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -63,11 +65,21 @@ class Kernel:
             run_sync(self.client.wait_for_ready)(timeout=START_SECONDS)
             self._connected = True
         code = f"import {_INSIDE}; {_INSIDE}.clear({str(folder or self._folder.name)!r})"
-        reply: Any = run_sync(self.client.execute_interactive)(
-            code, silent=True, output_hook=lambda _: None, timeout=START_SECONDS
-        )
-        if reply["content"]["status"] != "ok":
-            raise RuntimeError(f"The kernel could not be prepared: {reply['content']['evalue']}")
+        reply = self._reply_to(self.client.execute(code, silent=True))
+        if reply["status"] != "ok":
+            raise RuntimeError(f"The kernel could not be prepared: {reply['evalue']}")
+
+    def _reply_to(self, request: str) -> Any:
+        """The client's own wait would not notice that the kernel had been killed."""
+        deadline = time.monotonic() + START_SECONDS
+        while time.monotonic() < deadline:
+            if not self.manager.is_alive():
+                raise RuntimeError("The kernel died between notebooks.")
+            with suppress(Empty):
+                message: Any = run_sync(self.client.get_shell_msg)(timeout=0.2)
+                if message["parent_header"].get("msg_id") == request:
+                    return message["content"]
+        raise TimeoutError(f"The kernel did not answer in {START_SECONDS} seconds.")
 
     def kill(self) -> None:
         with suppress(RuntimeError):  # it is gone already
