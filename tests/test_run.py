@@ -13,6 +13,7 @@ from pathlib import Path
 import nbformat
 import psutil
 import pytest
+from jupyter_core.utils import ensure_event_loop
 
 import hashtag_lib as hl
 from hashtag_lib.study import kernels
@@ -289,6 +290,13 @@ def test_a_notebook_sees_nothing_of_the_one_before_it():
 def test_a_kernel_that_dies_between_notebooks_is_not_waited_for():
     with pytest.raises(RuntimeError, match="died"), kernels.borrowed(Path.cwd()):
         kernels.kill_all()  # as an interrupt does
+
+
+def test_no_thread_leaves_its_event_loop_to_the_garbage_collector():
+    with kernels.threads(1) as pool:
+        loop = pool.submit(ensure_event_loop).result()
+        assert not loop.is_closed()
+    assert loop.is_closed()
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])

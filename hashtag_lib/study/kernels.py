@@ -10,7 +10,8 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from queue import Empty
 from tempfile import TemporaryDirectory
@@ -18,7 +19,7 @@ from typing import Any
 
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import KernelManager
-from jupyter_core.utils import run_sync
+from jupyter_core.utils import ensure_event_loop, run_sync
 
 from .._parallel import thread_count
 
@@ -112,6 +113,21 @@ def keep_warm(wanted: int, most: int) -> None:
         _idle.extend([Kernel() for _ in range(min(wanted, most) - len(_idle))])
         while len(_idle) > most:
             _idle.pop().close()
+
+
+@contextmanager
+def threads(count: int) -> Iterator[ThreadPoolExecutor]:
+    """Threads to talk to kernels from.
+
+    Jupyter opens an event loop in each. Left to the garbage collector, it can print a traceback.
+    """
+    with ExitStack() as loops:
+
+        def open_loop() -> None:
+            loops.callback(ensure_event_loop().close)
+
+        with ThreadPoolExecutor(count, initializer=open_loop) as pool:
+            yield pool
 
 
 @contextmanager

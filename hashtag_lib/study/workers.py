@@ -1,7 +1,7 @@
 """Many notebooks at once, on this machine or on a Dask cluster."""
 
 from collections.abc import Generator, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed, wait
+from concurrent.futures import as_completed, wait
 from contextlib import closing
 from dataclasses import replace
 from functools import cache
@@ -42,7 +42,7 @@ def code_digest() -> str:
 def _on_this_machine(tasks: Sequence[Task]) -> Generator[Finished]:
     count = kernels.kernel_count(max(task.cells for task in tasks))
     kernels.keep_warm(len(tasks), count)
-    with ThreadPoolExecutor(count) as pool:
+    with kernels.threads(count) as pool:
         futures = {pool.submit(execute, task): at for at, task in enumerate(tasks)}
         try:
             for future in as_completed(futures):
