@@ -288,8 +288,8 @@ def test_a_notebook_sees_nothing_of_the_one_before_it():
 
 
 def test_a_kernel_that_dies_between_notebooks_is_not_waited_for():
-    with pytest.raises(RuntimeError, match="died"), kernels.borrowed(Path.cwd()):
-        kernels.kill_all()  # as an interrupt does
+    with pytest.raises(RuntimeError, match="died"), kernels.borrowed(Path.cwd()) as kernel:
+        kernel.kill()  # as an interrupt does
 
 
 def test_no_thread_leaves_its_event_loop_to_the_garbage_collector():
