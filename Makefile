@@ -17,6 +17,9 @@ MAKEOVERRIDES =
 study: .venv/.has-core
 	$(BIN)/hashtag-study run -- "$$STUDY_DATA"
 
+# glibc would give each large array's pages back to the system, only to ask for them again.
+test: export MALLOC_MMAP_THRESHOLD_ = 1000000000
+test: export MALLOC_TRIM_THRESHOLD_ = 2000000000
 test: .venv/.has-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
